@@ -5,7 +5,7 @@ import { Api } from './api.ts';
 import type { Authority } from './certificates.ts';
 import { freePort, isListening, LOOPBACK } from './ports.ts';
 import { type Daemon, startDaemon } from './processes.ts';
-import { programPath } from './programs.ts';
+import { isAvailable, programPath } from './programs.ts';
 
 /** A name in the API server's certificate that no resolver knows: for `tls-server-name` and proxies. */
 export const SERVER_NAME = 'api.lab.test';
@@ -61,8 +61,8 @@ export async function startEtcd({ folder }: Site, flags: readonly string[]): Pro
     '--unsafe-no-fsync',
     '--heartbeat-interval=20',
     '--election-timeout=200',
-    // From 1.34 objects are counted in the watch cache, which an old etcd keeps fresh only by these notices.
-    '--experimental-watch-progress-notify-interval=1s',
+    // kubeadm sets 5 s. With an old etcd, only these notices keep the watch cache's counts of objects fresh.
+    `--experimental-watch-progress-notify-interval=${isAvailable('current-etcd') ? 5 : 1}s`,
     `--listen-client-urls=${client}`,
     `--advertise-client-urls=${client}`,
     `--listen-peer-urls=${peer}`,
@@ -105,8 +105,8 @@ export async function startApiServer(
     ...(audit
       ? [`--audit-policy-file=${file('audit-policy.json')}`, `--audit-log-path=${auditLog}`, '--audit-log-maxsize=2000']
       : []),
-    // conda-forge's etcd is too old for streaming lists.
-    ...(minor >= 32 ? ['--feature-gates=WatchList=false'] : []),
+    // An old etcd cannot serve streaming lists.
+    ...(minor >= 31 ? [`--feature-gates=WatchList=${isAvailable('current-etcd')}`] : []),
     ...(minor < 22 ? ['--insecure-port=0'] : []),
     ...flags,
   ];

@@ -1,9 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { accessSync, constants, existsSync, mkdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
+import { unpackDebianEtcd } from './debian-etcd.ts';
 
 export const DEFAULT_KUBERNETES_VERSION = '1.34.3';
+
+/** From this version the API server reads consistently from its cache, and streams lists, if etcd is current. */
+const FIRST_MINOR_ON_CURRENT_ETCD = 31;
 
 const KUBERNETES_PROGRAMS = [
   'etcd',
@@ -29,8 +33,8 @@ const SYSTEM_PACKAGES = {
 
 export type Program = (typeof KUBERNETES_PROGRAMS)[number] | keyof typeof SYSTEM_PACKAGES;
 
-/** What a test needs: one of the system's programs, or the whole control plane with kubectl. */
-export type Need = 'kubernetes' | keyof typeof SYSTEM_PACKAGES;
+/** What a test needs: one of the system's programs, the whole control plane with kubectl, or that on a current etcd. */
+export type Need = 'kubernetes' | 'current-etcd' | keyof typeof SYSTEM_PACKAGES;
 
 const requestedVersion = process.env.LAB_KUBERNETES_VERSION || undefined;
 
@@ -76,10 +80,30 @@ function findKubernetes(): string[] {
   return first < 0 ? cache : [...places.slice(first).flat(), ...cache];
 }
 
+const debianEtcdFolder = (): string => join(cacheFolder(), 'debian-etcd');
+
+/** Whether this etcd answers requests for a watch's progress as the API server needs: from 3.5.13. */
+function isCurrent(etcd: string): boolean {
+  const version = /Version: (\S+)/.exec(spawnSync(etcd, ['--version'], { encoding: 'utf8' }).stdout ?? '')?.[1];
+  return version !== undefined && version.localeCompare('3.5.13', 'en', { numeric: true }) >= 0;
+}
+
+let currentEtcd: string | undefined;
+
+/** The folder of the current etcd that the lab runs. Older API servers get the etcd that came with them. */
+function findCurrentEtcd(): string | undefined {
+  if (!findProgram('kube-apiserver') || kubernetesMinor() < FIRST_MINOR_ON_CURRENT_ETCD) return undefined;
+  currentEtcd ??= [...(kubernetesFolders ?? []), debianEtcdFolder()]
+    .map((folder) => findIn([folder], 'etcd'))
+    .find((etcd) => etcd && isCurrent(etcd));
+  return currentEtcd && dirname(currentEtcd);
+}
+
 export function findProgram(name: Program): string | undefined {
   if (name in SYSTEM_PACKAGES) return findIn(pathFolders(), name);
   kubernetesFolders ??= findKubernetes();
-  return findIn(kubernetesFolders, name);
+  const preferred = name.startsWith('etcd') ? findCurrentEtcd() : undefined;
+  return findIn(preferred ? [preferred, ...kubernetesFolders] : kubernetesFolders, name);
 }
 
 export function programPath(name: Program): string {
@@ -89,17 +113,31 @@ export function programPath(name: Program): string {
 }
 
 export function isAvailable(need: Need): boolean {
+  if (need === 'current-etcd') return findCurrentEtcd() !== undefined;
   return (need === 'kubernetes' ? KUBERNETES_PROGRAMS : [need]).every((name) => findProgram(name) !== undefined);
 }
 
 export function howToGet(need: Need): string {
+  if (need === 'current-etcd')
+    return `Run Kubernetes 1.${FIRST_MINOR_ON_CURRENT_ETCD} or later, on Debian or with etcd 3.5.13 or later in KUBEBUILDER_ASSETS.`;
   if (need !== 'kubernetes') return `Put it on PATH; on Debian: apt-get install ${SYSTEM_PACKAGES[need]}`;
   return `Install micromamba, mamba or conda, or set KUBEBUILDER_ASSETS to a folder with ${KUBERNETES_PROGRAMS.join(', ')}.`;
 }
 
-/** Installs the control plane from conda-forge into the cache, where it is missing and an installer is at hand. */
+/** Installs what is missing of the control plane into the cache, where an installer is at hand. */
 export function installKubernetes(): void {
-  if (isAvailable('kubernetes')) return;
+  if (!isAvailable('kubernetes')) installFromCondaForge();
+  if (!isAvailable('kubernetes') || kubernetesMinor() < FIRST_MINOR_ON_CURRENT_ETCD) return;
+  if (isAvailable('current-etcd')) return;
+  console.error(`Unpacking Debian's etcd into ${debianEtcdFolder()}`);
+  try {
+    unpackDebianEtcd(debianEtcdFolder());
+  } catch (error) {
+    console.error(`No current etcd could be had, so the lab runs without streaming lists: ${error}`);
+  }
+}
+
+function installFromCondaForge(): void {
   const installer = ['micromamba', 'mamba', 'conda'].map((name) => findIn(pathFolders(), name)).find(Boolean);
   if (!installer) return;
   const version = requestedVersion ?? DEFAULT_KUBERNETES_VERSION;
@@ -114,7 +152,10 @@ export function installKubernetes(): void {
   );
 }
 
+let minor: number | undefined;
+
 /** Of the API server that the lab runs, such as 34. */
 export function kubernetesMinor(): number {
-  return Number(versionOf(programPath('kube-apiserver'))?.split('.')[1]);
+  minor ??= Number(versionOf(programPath('kube-apiserver'))?.split('.')[1]);
+  return minor;
 }
