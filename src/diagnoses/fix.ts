@@ -1,16 +1,23 @@
 import type { Fix } from '../report/model.ts';
 import type { DiagnosisContext, Optional } from './diagnosis.ts';
 
-/** A command line that is written once the cluster to aim it at is known. */
-type Command = (context: DiagnosisContext) => string;
+/** A command line. As a function, it is written once the cluster to aim it at is known. */
+export type Command = (context: DiagnosisContext) => string;
 
-export interface Step {
-  description: string;
-  command?: Command | string;
-}
+type Line = Command | string;
 
-/** Fixes in their order. A string is one that has no command. Lists may be nested, and repeats are dropped. */
-export type Advice = Optional<string | Step> | readonly Advice[];
+/** A fix. One with a command states its risk: make it with `look`, `change` or `destroy`. */
+export type Step = { description: string } & (
+  | { risk?: never; command?: never; undo?: never }
+  | { risk: 'none' | 'destructive'; command: Line; undo?: never }
+  | { risk: 'reversible'; command: Line; undo: Line }
+);
+
+/**
+ * Fixes in their order. A string is one that has no command. Lists may be nested, and repeats are dropped.
+ * A function gives advice that depends on the server.
+ */
+export type Advice = Optional<string | Step> | readonly Advice[] | ((context: DiagnosisContext) => readonly Advice[]);
 
 /** A value is quoted, and never split into words. A list gives a word for each item. */
 type Template = (text: TemplateStringsArray, ...values: (string | readonly string[])[]) => Command;
@@ -28,8 +35,22 @@ function templateFor(program: keyof DiagnosisContext['commands']): Template {
 export const kubectl = templateFor('kubectl');
 export const apipressure = templateFor('apipressure');
 
-export function fix(description: string, command: Step['command']): Step {
-  return { description, command };
+/** A command that changes nothing. */
+export function look(description: string, command: Line): Step {
+  return { description, command, risk: 'none' };
+}
+
+/**
+ * A command whose `undo` leaves the object as it was found. Both set a value, and never step from the present one, so
+ * that they are right when run twice and in any order with other fixes.
+ */
+export function change(description: string, command: Line, undo: Line): Step {
+  return { description, command, risk: 'reversible', undo };
+}
+
+/** A command that cannot be taken back. */
+export function destroy(description: string, command: Line): Step {
+  return { description, command, risk: 'destructive' };
 }
 
 export function inNamespace(namespace: Optional<string>, otherwise?: '-A'): string[] {
@@ -38,16 +59,19 @@ export function inNamespace(namespace: Optional<string>, otherwise?: '-A'): stri
 }
 
 export function runCheck(check: string, description: string, namespace?: string | null): Step {
-  return fix(description, apipressure`${check} ${inNamespace(namespace)}`);
+  return look(description, apipressure`${check} ${inNamespace(namespace)}`);
 }
 
 export function writeFixes(advice: Advice, context: DiagnosisContext): Fix[] {
+  const writeLine = (line: Line): string => (typeof line === 'string' ? line : line(context));
   const write = (item: Advice): Fix[] => {
     if (!item) return [];
     if (typeof item === 'string') return [{ description: item }];
+    if (typeof item === 'function') return write(item(context));
     if (!('description' in item)) return item.flatMap(write);
-    const { description, command } = item;
-    return [{ description, ...(command && { command: typeof command === 'string' ? command : command(context) }) }];
+    const { description, command, risk, undo } = item;
+    if (!command) return [{ description }];
+    return [{ description, command: writeLine(command), risk, ...(undo && { undo: writeLine(undo) }) }];
   };
   return [...new Map(write(advice).map((one) => [JSON.stringify(one), one])).values()];
 }

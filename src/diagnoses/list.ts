@@ -36,6 +36,7 @@ import { resourceVersionTooLarge } from './codes/resource-version-too-large.ts';
 import { schedulerCrashing } from './codes/scheduler-crashing.ts';
 import { schedulerMissing } from './codes/scheduler-missing.ts';
 import { streamExhaustion } from './codes/stream-exhaustion.ts';
+import { throttleLeftOver } from './codes/throttle-left-over.ts';
 import { tunnelDown } from './codes/tunnel-down.ts';
 import { watchCut } from './codes/watch-cut/diagnosis.ts';
 import { watchFanout } from './codes/watch-fanout.ts';
@@ -95,6 +96,7 @@ export const DIAGNOSES = {
   'crd-count-high': crdCountHigh,
   'client-throttled': clientThrottled,
   'relist-risk': relistRisk,
+  'throttle-left-over': throttleLeftOver,
 };
 
 type Diagnoses = typeof DIAGNOSES;

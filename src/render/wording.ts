@@ -1,8 +1,8 @@
 import { compact, groupBy } from '../collections.ts';
 import { incompleteChecks } from '../report/gate.ts';
-import { type Finding, type Report, SEVERITIES } from '../report/model.ts';
+import { type Finding, type Fix, type Report, SEVERITIES } from '../report/model.ts';
 import { isPending, type Presentation, type Section } from '../report/presentation.ts';
-import { formatBytes, formatList, formatSeconds, plural } from '../text/quantities.ts';
+import { formatBytes, formatList, formatSeconds, pathOf, plural } from '../text/quantities.ts';
 import { active, countAt, findingsOf, worstAlarm } from './tally.ts';
 
 const PRINTED_PER_CODE = 5;
@@ -28,7 +28,7 @@ export function leadingFinding({ source, findings }: Report): Finding | undefine
 
 /** A finding's summary, followed by whatever its `culprit` names and the summary does not. */
 export function summaryOf({ summary, culprit = {} }: Finding): string {
-  const { workload, user, managers = [], object, namespace } = culprit;
+  const { workload, user, managers = [], object, namespace, suspects = [] } = culprit;
   const names = [
     workload && [workload.kind, workload.namespace, workload.name],
     user && ['user', user],
@@ -40,8 +40,24 @@ export function summaryOf({ summary, culprit = {} }: Finding): string {
   const isNamed = (name: string[]): boolean =>
     name.slice(name[0] === workload?.kind ? 0 : 1).every((word) => summary.includes(word));
   const added = names.filter((name) => !isNamed(name)).map(([kind, ...path]) => `${kind} ${path.join('/')}`);
-  return added.length > 0 ? `${summary} Culprit: ${added.join(', ')}.` : summary;
+  const suspected = suspects.map((suspect) => `${suspect.kind} ${pathOf(suspect)}`);
+  return compact([
+    summary,
+    added.length > 0 && `Culprit: ${added.join(', ')}.`,
+    suspected.length > 0 && `Suspects: ${formatList(suspected, 4)}.`,
+  ]).join(' ');
 }
+
+const RISK_WORDS = { none: 'read-only', reversible: 'reversible', destructive: 'DESTRUCTIVE' };
+
+/** What a fix is for and what it risks, leading up to its command. */
+export function fixCaption({ description, command, risk }: Fix): string {
+  if (!command) return description;
+  return `${description.replace(/[.:]$/, '')}${risk ? ` [${RISK_WORDS[risk]}]` : ''}:`;
+}
+
+/** The undo as a shell comment, so that pasting it along with its command does not run it. */
+export const undoComment = ({ undo }: Fix): string | undefined => undo && `# undo: ${undo}`;
 
 /** One sentence on what is most likely wrong. It never says "healthy" about what was not seen. */
 export function headline({ report, sections }: Presentation): string {

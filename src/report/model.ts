@@ -9,11 +9,22 @@ export const CONNECTION = 'connection';
 export const SEVERITIES = ['critical', 'warning', 'info'] as const;
 
 // Objects are loose, so that fields added within a schema version survive being read and written again.
-const fixSchema = z.looseObject({ description: z.string(), command: z.string().optional() });
+const fixSchema = z.looseObject({
+  description: z.string(),
+  command: z.string().optional(),
+  /** Of the command. Reports of 0.2 have none. */
+  risk: z.enum(['none', 'reversible', 'destructive']).optional(),
+  /** The command that takes a reversible one back. */
+  undo: z.string().optional(),
+});
+
+const workloadSchema = z.looseObject({ kind: z.string(), namespace: z.string(), name: z.string() });
 
 const culpritSchema = z.looseObject({
   user: z.string().optional(),
-  workload: z.looseObject({ kind: z.string(), namespace: z.string(), name: z.string() }).optional(),
+  workload: workloadSchema.optional(),
+  /** The workloads that share the user's service account, where one cannot be told. */
+  suspects: z.array(workloadSchema).optional(),
   /** Field managers, or an Event's reporting component. */
   managers: z.array(z.string()).optional(),
   object: z.looseObject({ resource: z.string(), namespace: z.string().nullable(), name: z.string() }).optional(),

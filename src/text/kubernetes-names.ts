@@ -19,3 +19,40 @@ export function splitResource(resource: string): { plural: string; group: string
 /** Whether a field manager is one of Kubernetes' own programs. */
 export const isControlPlane = (manager: string): boolean =>
   /^(?:kube-(?:apiserver|controller-manager|scheduler)|kubelet|k3s|kubelite|cloud-controller-manager)$/.test(manager);
+
+/** Whether a user is one of Kubernetes' own programs, or a controller inside one. */
+export const isControlPlaneUser = (user: string): boolean =>
+  /^system:(?:kube-|node:|apiserver|serviceaccount:kube-system:(?:[\w-]+-controller|generic-garbage-collector|horizontal-pod-autoscaler)$)/.test(
+    user,
+  );
+
+/** Words in the names of network plugins, DNS, proxies, tunnels and storage drivers. */
+const INFRASTRUCTURE_WORDS = [
+  ...[
+    'cni',
+    'calico',
+    'tigera',
+    'canal',
+    'cilium',
+    'flannel',
+    'weave-net',
+    'antrea',
+    'ovn',
+    'ovnkube',
+    'sdn',
+    'multus',
+  ],
+  ...['kindnet', 'aws-node', 'kube-router', 'kube-proxy', 'kube-vip', 'metallb', 'konnectivity', 'istiod', 'ztunnel'],
+  ...['linkerd', 'ingress', 'traefik', 'coredns', 'kube-dns', 'node-local-dns', 'nodelocaldns', 'openshift-dns'],
+  ...['csi', 'longhorn', 'rook', 'ceph', 'openebs', 'portworx', 'trident', 'linstor', 'topolvm', 'local-path'],
+];
+const INFRASTRUCTURE = new RegExp(`\\b(?:kube-system|${INFRASTRUCTURE_WORDS.join('|')})\\b`);
+
+/** Whether a workload or service account is, by its name or namespace, part of the cluster's network or storage. */
+export const isInfrastructure = ({ namespace, name }: { namespace: string; name: string }): boolean =>
+  INFRASTRUCTURE.test(`${namespace}/${name}`);
+
+/** What marks the FlowSchemas and priority levels of this tool's fixes. Metrics and logs show only the name. */
+export const OWN_LIMIT = { prefix: 'apipressure-', label: 'app.kubernetes.io/managed-by=apipressure' };
+
+export const isOwnLimit = (name: string | null | undefined): boolean => name?.startsWith(OWN_LIMIT.prefix) === true;

@@ -1,7 +1,8 @@
 import { compact } from '../../collections.ts';
+import { isOwnLimit } from '../../text/kubernetes-names.ts';
 import { formatCount, formatMs, plural } from '../../text/quantities.ts';
 import { defineDiagnosis, type Remedies, type Seen } from '../diagnosis.ts';
-import { fix, kubectl, runCheck } from '../fix.ts';
+import { kubectl, look, runCheck } from '../fix.ts';
 import { auditFix } from '../fixes/clients.ts';
 
 /** How the requests of one priority level fared. */
@@ -27,7 +28,7 @@ const LIST_UIDS = kubectl`get flowschemas,prioritylevelconfigurations -o custom-
 const adviceFor = (level: string | null | undefined): Remedies => ({
   confirm: runCheck('load', 'Confirm it, and see who fills the queues'),
   fixes: [
-    fix(
+    look(
       'Slow the busiest client, or give it a level of its own. If the traffic is all wanted, raise the shares',
       level && !UID.test(level) ? kubectl`describe prioritylevelconfiguration ${level}` : LIST_UIDS,
     ),
@@ -40,7 +41,7 @@ export const apfThrottled = defineDiagnosis({
   meaning:
     'The API server has no free seat for some requests, so Priority and Fairness makes them wait or answers 429.',
   subject: 'the priority level, or what the log names',
-  rule: "A warning on any rejection, this tool's own requests included, on long waits or on a long queue. Critical when a large share is rejected, any request of leader-election, node-high or system, or a log shows 429 replies.",
+  rule: "A warning on any rejection, this tool's own requests included, on long waits or on a long queue. Critical when a large share is rejected, any request of leader-election, node-high or system, or a log shows 429 replies. A level that one of this tool's fixes made does not count.",
   thresholds: {
     waitSeconds: { default: 0.2, about: 'A wait in a queue that counts as long, in seconds' },
     warningPercent: { default: 5, about: "The percentage of a level's requests that wait long, for a warning" },
@@ -56,6 +57,8 @@ export const apfThrottled = defineDiagnosis({
   takes: ['queue-use'],
   diagnose(fact: QueueUse, limits) {
     const { level, subject, requests, rejected, delayed, waiting, whose } = fact;
+    // What this tool's own limit holds back is the fix at work.
+    if (isOwnLimit(level)) return undefined;
     const reaches = (count: number, percent: number): boolean =>
       count >= limits.minimumCount && 100 * count >= percent * requests;
     const isQueueing = reaches(delayed, limits.warningPercent);
@@ -79,6 +82,7 @@ export const apfThrottled = defineDiagnosis({
     };
   },
   diagnoseLog({ failed, longestSeconds, names }, { waitSeconds }) {
+    if (isOwnLimit(names.priorityLevel)) return undefined;
     if (!failed && (longestSeconds ?? Infinity) < waitSeconds) return undefined;
     return { opening: "The API server's flow control is shedding load", ...adviceFor(names.priorityLevel) };
   },

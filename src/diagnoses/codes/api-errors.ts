@@ -1,7 +1,7 @@
 import { formatCount } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
 import { type Attributed, culpritOf } from '../facts/client.ts';
-import { apipressure, fix } from '../fix.ts';
+import { apipressure, look } from '../fix.ts';
 
 export interface ServerErrors extends Seen<'server-errors'>, Attributed {
   verb: string;
@@ -35,8 +35,8 @@ export const apiErrors = defineDiagnosis({
       measure: { value: percent, unit: '%', threshold: warningPercent },
       culprit: culpritOf(fact),
       fixes: [
-        fix('Rule out admission and conversion webhooks', apipressure`check --only webhooks,controllers`),
-        fix("Then search the client's log or the API server's", 'kubectl apipressure explain kube-apiserver.log'),
+        look('Rule out admission and conversion webhooks', apipressure`check --only webhooks,controllers`),
+        look("Then search the client's log or the API server's", apipressure`explain kube-apiserver.log`),
       ],
     };
   },

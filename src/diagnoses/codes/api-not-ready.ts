@@ -1,6 +1,6 @@
 import { formatList } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
-import { fix, kubectl } from '../fix.ts';
+import { kubectl, look } from '../fix.ts';
 
 export interface NotReady extends Seen<'not-ready'> {
   server: string;
@@ -29,6 +29,6 @@ export const apiNotReady = defineDiagnosis({
       failing.includes('shutdown') && 'It is shutting down.',
       'Balancers send no new connections to an API server that is not ready.',
     ],
-    fixes: fix("Ask the failing part why, or read the server's log", kubectl`get --raw /readyz/${failing[0] ?? ''}`),
+    fixes: look("Ask the failing part why, or read the server's log", kubectl`get --raw /readyz/${failing[0] ?? ''}`),
   }),
 });

@@ -1,6 +1,6 @@
 import { shellCommand } from '../../text/shell.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
-import { type Advice, fix, kubectl, runCheck } from '../fix.ts';
+import { type Advice, kubectl, look, runCheck } from '../fix.ts';
 
 export interface ConnectionFailed extends Seen<'connection-failed'> {
   /** As the user knows it: `https://api.example.com:6443`. */
@@ -16,18 +16,18 @@ export interface ConnectionFailed extends Seen<'connection-failed'> {
 
 const WAIT_LONGER = 'It may only be very busy, with this request in a queue: run again with --request-timeout 1m.';
 
-const CHECK_PROCESSES = fix(
+const CHECK_PROCESSES = look(
   'On a control-plane node, see whether kube-apiserver and etcd are running',
   "sudo crictl ps -a --name 'kube-apiserver|etcd'",
 );
 
 const BY_LOGGED_REASON: Record<string, Advice> = {
-  'no-config': fix('Set KUBECONFIG, or choose a context', kubectl`config get-contexts`),
+  'no-config': look('Set KUBECONFIG, or choose a context', kubectl`config get-contexts`),
   refused: CHECK_PROCESSES,
   dns: "Check the server's name in the kubeconfig, and the client's DNS: its VPN, or CoreDNS in a pod.",
   path: [
     "From outside, check the VPN, the firewall and the cluster's list of allowed addresses.",
-    fix(
+    look(
       "From a pod, check its network policies, kube-proxy and the network plugin on its node, and the kubernetes Service's addresses",
       kubectl`-n default get endpointslices kubernetes`,
     ),
@@ -37,10 +37,10 @@ const BY_LOGGED_REASON: Record<string, Advice> = {
 
 function pathFix({ stage, throughProxy, host, port }: ConnectionFailed): Advice {
   if (throughProxy && stage !== 'HTTP') return 'Check the proxy and its login, or exempt the server with NO_PROXY.';
-  if (stage === 'DNS') return fix('Check your VPN, and what the name resolves to', shellCommand('nslookup', host));
+  if (stage === 'DNS') return look('Check your VPN, and what the name resolves to', shellCommand('nslookup', host));
   if (stage !== 'TCP') return 'If a balancer or proxy stands in front, look at the health of its backends.';
   const connect = shellCommand('nc', '-vz', '-w', '5', host, String(port));
-  return fix("Check your VPN, the firewall and the cluster's list of allowed addresses", connect);
+  return look("Check your VPN, the firewall and the cluster's list of allowed addresses", connect);
 }
 
 export const apiUnreachable = defineDiagnosis({
@@ -60,7 +60,7 @@ export const apiUnreachable = defineDiagnosis({
       fact.stage === 'HTTP' && fact.timedOut && WAIT_LONGER,
       pathFix(fact),
       fact.stage !== 'DNS' && CHECK_PROCESSES,
-      fix(
+      look(
         'Make sure that this is the cluster you mean. To get around a balancer, pass one API server with --server',
         kubectl`config get-contexts`,
       ),

@@ -1,6 +1,6 @@
 import { formatAge } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
-import { fix, kubectl } from '../fix.ts';
+import { kubectl, look } from '../fix.ts';
 
 export interface ServerStart extends Seen<'server-start'> {
   id: string;
@@ -11,7 +11,7 @@ export interface ServerStart extends Seen<'server-start'> {
   restarts: number;
 }
 
-const SEE_WHY = fix(
+const SEE_WHY = look(
   'See why it last ended, such as OOMKilled. On a managed cluster, look for an upgrade or ask the provider',
   kubectl`-n kube-system get pods -l component=kube-apiserver -o custom-columns=POD:.metadata.name,LAST:.status.containerStatuses[0].lastState.terminated.reason`,
 );

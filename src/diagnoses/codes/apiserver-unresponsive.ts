@@ -1,5 +1,5 @@
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
-import { fix, runCheck } from '../fix.ts';
+import { look, runCheck } from '../fix.ts';
 import { auditFix } from '../fixes/clients.ts';
 
 /** Requests of this run that need no etcd, and timed out one after another. */
@@ -11,7 +11,7 @@ export interface Unanswered extends Seen<'unanswered'> {
 }
 
 const FIXES = [
-  fix(
+  look(
     "On a control-plane node, see whether kube-apiserver is short of CPU or memory. On a managed cluster, open the provider's metrics",
     'sudo crictl stats',
   ),

@@ -1,6 +1,6 @@
 import { formatAge } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
-import { type Advice, fix, kubectl, runCheck } from '../fix.ts';
+import { type Advice, destroy, kubectl, look, runCheck } from '../fix.ts';
 import { sharing } from '../symptoms.ts';
 
 export interface UnavailableService extends Seen<'unavailable-apiservice'> {
@@ -12,9 +12,9 @@ export interface UnavailableService extends Seen<'unavailable-apiservice'> {
 
 const fixesFor = (name: string, service: UnavailableService['service']): Advice => [
   service
-    ? fix('See whether its Service has ready pods', kubectl`-n ${service.namespace} describe service ${service.name}`)
-    : fix('See what it points to', kubectl`describe apiservice ${name}`),
-  fix('If it was uninstalled, remove it', kubectl`delete apiservice ${name}`),
+    ? look('See whether its Service has ready pods', kubectl`-n ${service.namespace} describe service ${service.name}`)
+    : look('See what it points to', kubectl`describe apiservice ${name}`),
+  destroy('If it was uninstalled, remove it', kubectl`delete apiservice ${name}`),
 ];
 
 export const apiserviceDown = defineDiagnosis({
@@ -34,6 +34,6 @@ export const apiserviceDown = defineDiagnosis({
   diagnoseLog: ({ names: { apiService } }) => ({
     opening: `${apiService ? `APIService ${apiService}` : 'An aggregated API'} is unavailable`,
     confirm: runCheck('load', 'Confirm it'),
-    fixes: apiService ? fixesFor(apiService, null) : fix('See which one is unavailable', kubectl`get apiservices`),
+    fixes: apiService ? fixesFor(apiService, null) : look('See which one is unavailable', kubectl`get apiservices`),
   }),
 });

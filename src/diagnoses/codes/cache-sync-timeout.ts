@@ -1,17 +1,17 @@
 import { defineDiagnosis } from '../diagnosis.ts';
-import { type Advice, fix, kubectl, runCheck } from '../fix.ts';
+import { type Advice, kubectl, look, runCheck } from '../fix.ts';
 
 function fixesFor(resource: string, shown: readonly string[]): Advice {
   if (shown.includes('missing'))
-    return fix(
+    return look(
       'Install the CRD, in the version that the controller asks for. See what is served',
       kubectl`api-resources`,
     );
   const canList = kubectl`auth can-i list ${resource} -A --as system:serviceaccount:NAMESPACE:NAME`;
   if (shown.includes('forbidden'))
-    return fix('Give its service account list and watch on that resource, and check', canList);
+    return look('Give its service account list and watch on that resource, and check', canList);
   return [
-    fix('Rule out a missing permission, which ends in the same way', canList),
+    look('Rule out a missing permission, which ends in the same way', canList),
     'Cache less, by namespace, label or metadata only, or allow longer (CacheSyncTimeout in controller-runtime, 2 minutes by default).',
   ];
 }

@@ -1,13 +1,13 @@
 import { defineDiagnosis } from '../diagnosis.ts';
-import { fix, runCheck } from '../fix.ts';
+import { destroy, look, runCheck } from '../fix.ts';
 import { OUTAGE_SYMPTOMS } from '../symptoms.ts';
 
 const RENEW = [
-  fix(
+  look(
     'On each control-plane node, see which have expired (on k3s, "k3s certificate check")',
     'sudo kubeadm certs check-expiration',
   ),
-  fix('Renew them, restart the control plane, and hand out the new admin.conf', 'sudo kubeadm certs renew all'),
+  destroy('Renew them, restart the control plane, and hand out the new admin.conf', 'sudo kubeadm certs renew all'),
 ];
 
 export const certExpired = defineDiagnosis({
@@ -25,7 +25,7 @@ export const certExpired = defineDiagnosis({
       shown.includes('kubelet') &&
         'Give that kubelet a new kubelet.conf ("kubeadm kubeconfig user"), or join its node again.',
       shown.includes('client') && "If the control plane's are valid, it is a kubelet's, or one in an old kubeconfig.",
-      fix('Check the clock on both sides', 'timedatectl'),
+      look('Check the clock on both sides', 'timedatectl'),
     ],
   }),
 });

@@ -1,7 +1,7 @@
 import { unique } from '../../collections.ts';
 import { formatCount, plural } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
-import { apipressure, fix, inNamespace } from '../fix.ts';
+import { apipressure, inNamespace, look } from '../fix.ts';
 import { sharing } from '../symptoms.ts';
 
 interface Spread {
@@ -50,8 +50,8 @@ export const configmapsOrphaned = defineDiagnosis({
           : `No reference was found to ${plural(orphaned.count, 'ConfigMap')} ${where}${heldIn ? `, and ${formatCount(held.count)} more ${heldOnly}` : ''}.`,
       measure: { value, unit: 'ConfigMaps', threshold },
       fixes: [
-        heldIn && fix(JOBS_FIRST, apipressure`clean jobs -n ${heldIn}`),
-        orphaned.count > 0 && fix(CLEAN_UP, apipressure`clean configmaps ${inNamespace(only, '-A')}`),
+        heldIn && look(JOBS_FIRST, apipressure`clean jobs -n ${heldIn}`),
+        orphaned.count > 0 && look(CLEAN_UP, apipressure`clean configmaps ${inNamespace(only, '-A')}`),
         heldIn && 'For good, make each Job the owner of its ConfigMap (ownerReferences), so that both go together.',
       ],
     };

@@ -1,6 +1,6 @@
 import { formatAge, plural } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
-import { fix, kubectl } from '../fix.ts';
+import { apipressure, kubectl, look } from '../fix.ts';
 import { sharing } from '../symptoms.ts';
 
 export interface LeaderLease extends Seen<'controller-manager-lease'> {
@@ -17,8 +17,8 @@ const LAST_LOG = kubectl`-n kube-system logs --previous --tail=200 ${ITS_PODS}`;
 const COMMON = {
   subject: 'kube-system/kube-controller-manager',
   fixes: [
-    fix('See whether it runs. On a managed cluster, tell the provider', kubectl`-n kube-system get pods ${ITS_PODS}`),
-    fix('Ask its log why it stopped', (context) => `${LAST_LOG(context)} | kubectl apipressure explain`),
+    look('See whether it runs. On a managed cluster, tell the provider', kubectl`-n kube-system get pods ${ITS_PODS}`),
+    look('Ask its log why it stopped', (context) => `${LAST_LOG(context)} | ${apipressure`explain`(context)}`),
   ],
 };
 

@@ -1,6 +1,6 @@
 import { pathOf } from '../../text/quantities.ts';
 import { defineDiagnosis, type Remedies, type Seen } from '../diagnosis.ts';
-import { fix, kubectl, runCheck } from '../fix.ts';
+import { kubectl, look, runCheck } from '../fix.ts';
 import { sharing } from '../symptoms.ts';
 
 export interface FailedConversion extends Seen<'failed-conversion'> {
@@ -19,8 +19,8 @@ function adviceFor(crd: string | undefined, { namespace, name }: { namespace?: s
       'It stalls the garbage collector, quota updates and the deletion of namespaces, and every controller that watches the kind.',
     ],
     fixes: [
-      showService && fix('Bring its Service back: see whether it has ready pods', showService),
-      showConversion && fix('See where it is called, and with which CA', showConversion),
+      showService && look('Bring its Service back: see whether it has ready pods', showService),
+      showConversion && look('See where it is called, and with which CA', showConversion),
       'If its operator was removed, install it again. Deleting the CRD would delete every object of the kind.',
     ],
   };

@@ -1,5 +1,5 @@
 import { defineDiagnosis } from '../diagnosis.ts';
-import { fix, runCheck } from '../fix.ts';
+import { look, runCheck } from '../fix.ts';
 import { MEMBER_STATUS } from '../fixes/etcd.ts';
 import { OUTAGE_SYMPTOMS } from '../symptoms.ts';
 
@@ -14,7 +14,7 @@ export const etcdDown = defineDiagnosis({
     explainedBy: ['etcd-full'],
     confirm: runCheck('load', 'See whether the API server reaches it now'),
     fixes: [
-      fix('On its node, see whether it runs, and read its log with "crictl logs"', 'sudo crictl ps -a --name etcd'),
+      look('On its node, see whether it runs, and read its log with "crictl logs"', 'sudo crictl ps -a --name etcd'),
       MEMBER_STATUS,
       shown.includes('data')
         ? 'Copy its data folder first. If the other members have a quorum, remove this one and add it again empty; if not, restore a snapshot.'

@@ -1,7 +1,7 @@
 import { compact } from '../../collections.ts';
 import { formatBytes, formatCount, plural } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
-import { fix, runCheck } from '../fix.ts';
+import { destroy, runCheck } from '../fix.ts';
 import { FAILED_WRITE_SYMPTOMS } from '../symptoms.ts';
 
 /** How full etcd is, and whether it still takes writes. */
@@ -21,11 +21,11 @@ const ON_EKS =
 const CONFIRM = runCheck('load', 'See whether writes still fail');
 
 const FREE_SPACE = [
-  fix(
+  destroy(
     "On an etcd member (with etcd's certificate flags), take a snapshot and drop the history",
     `etcdctl snapshot save before-compaction.db && etcdctl compact --physical "$(etcdctl endpoint status -w fields | awk '/"Revision"/ {print $3; exit}')"`,
   ),
-  fix('On one member at a time, since it blocks that member, give the space back', 'etcdctl defrag'),
+  destroy('On one member at a time, since it blocks that member, give the space back', 'etcdctl defrag'),
 ];
 
 const WHEN_NEARLY_FULL = [
@@ -37,7 +37,7 @@ const WHEN_NEARLY_FULL = [
 const WHEN_FULL = [
   runCheck('storage', 'See what fills it, and stop whatever writes that'),
   FREE_SPACE,
-  fix(
+  destroy(
     'Once every member is under its quota, allow writes. If live objects alone exceed it, first raise --quota-backend-bytes',
     'etcdctl alarm disarm',
   ),

@@ -2,7 +2,7 @@ import { formatRate } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
 import { type Attributed, blame, whoOf } from '../facts/client.ts';
 import { describeGrowth, WRITE_VERBS } from '../facts/writes.ts';
-import { fix, inNamespace, kubectl } from '../fix.ts';
+import { inNamespace, kubectl, look } from '../fix.ts';
 import { limitFix, stopFixes } from '../fixes/clients.ts';
 import { sharing, WRITE_SYMPTOMS } from '../symptoms.ts';
 
@@ -43,7 +43,7 @@ export const eventFlood = defineDiagnosis({
       measure: { value: rate, unit: 'writes/s', threshold: warningPerSecond },
       explanation: [describeGrowth(rate, bytesEach)],
       fixes: [
-        fix('Read what it keeps reporting, and mend that', watchThem),
+        look('Read what it keeps reporting, and mend that', watchThem),
         stopFixes(traffic),
         limitFix(traffic, ['create', ...WRITE_VERBS]),
         "In the source: record Events through client-go's recorder, which merges repeats. On the server, the EventRateLimit admission plugin caps them.",

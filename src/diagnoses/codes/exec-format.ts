@@ -1,5 +1,5 @@
 import { defineDiagnosis } from '../diagnosis.ts';
-import { fix, kubectl, runCheck } from '../fix.ts';
+import { kubectl, look, runCheck } from '../fix.ts';
 
 export const execFormat = defineDiagnosis({
   title: 'A binary does not fit the node',
@@ -11,7 +11,7 @@ export const execFormat = defineDiagnosis({
   diagnoseLog: ({ names, namespace }) => ({
     opening: `${names.file ?? "A container's program"} cannot run on this machine`,
     fixes: [
-      fix('Compare its OS and CPU with those of the nodes', kubectl`get nodes -L kubernetes.io/os,kubernetes.io/arch`),
+      look('Compare its OS and CPU with those of the nodes', kubectl`get nodes -L kubernetes.io/os,kubernetes.io/arch`),
       runCheck('schedulers', 'If it is a scheduler, confirm it and see the pods that it strands', namespace),
     ],
   }),

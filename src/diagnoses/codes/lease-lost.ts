@@ -1,5 +1,5 @@
 import { defineDiagnosis } from '../diagnosis.ts';
-import { fix, kubectl, runCheck } from '../fix.ts';
+import { kubectl, look, runCheck } from '../fix.ts';
 
 export const leaseLost = defineDiagnosis({
   title: 'A leader lost its Lease',
@@ -10,6 +10,6 @@ export const leaseLost = defineDiagnosis({
   diagnoseLog: ({ names: { namespace, lease } }) => ({
     opening: `A leader lost ${lease ? `Lease ${lease}` : 'its Lease'}`,
     confirm: runCheck('load', 'See whether the API server or etcd was too slow for it'),
-    fixes: namespace && lease && fix('See who holds it now', kubectl`-n ${namespace} get lease ${lease}`),
+    fixes: namespace && lease && look('See who holds it now', kubectl`-n ${namespace} get lease ${lease}`),
   }),
 });

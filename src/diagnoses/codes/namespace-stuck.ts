@@ -1,6 +1,6 @@
 import { formatAge, formatList } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
-import { fix, kubectl } from '../fix.ts';
+import { kubectl, look } from '../fix.ts';
 
 /** A namespace that is being deleted, and what its conditions report. */
 export interface TerminatingNamespace extends Seen<'terminating-namespace'> {
@@ -59,17 +59,17 @@ export const namespaceStuck = defineDiagnosis({
           (crd) => `Bring the conversion webhook of ${crd} back; the deletion then goes on by itself.`,
         ),
         failedDiscovery.map((api) =>
-          fix(
+          look(
             'Bring that API back, or remove its APIService if it was uninstalled',
             kubectl`describe apiservice ${api}`,
           ),
         ),
         remaining.length > 0 &&
-          fix(
+          look(
             'See what is left. Start or repair the controller that owns each finalizer, so that it can clean up',
             listRemaining,
           ),
-        fix('Read its conditions', kubectl`get namespace ${name} -o jsonpath={.status.conditions}`),
+        look('Read its conditions', kubectl`get namespace ${name} -o jsonpath={.status.conditions}`),
         !fails && finalizers.length > 0 && LAST_RESORT,
       ],
     };

@@ -1,6 +1,6 @@
 import { formatBytes, formatCount } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
-import { apipressure, fix } from '../fix.ts';
+import { apipressure, look } from '../fix.ts';
 
 export interface ObjectCount extends Seen<'object-count'> {
   resource: string;
@@ -40,7 +40,7 @@ export const objectCountHigh = defineDiagnosis({
         ? { value: count, unit: 'objects', threshold: limit }
         : { value: Math.round(bytes ?? 0), unit: 'bytes', threshold: limits.warningBytes },
       explanation: ['Every full list, and every start of an API server or a controller, reads them all.'],
-      fixes: fix('See who creates them, and which can go', apipressure`${check}`),
+      fixes: look('See who creates them, and which can go', apipressure`${check}`),
     };
   },
 });

@@ -1,7 +1,7 @@
 import { sum } from '../../collections.ts';
 import { formatBytes, formatCount, pathOf } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
-import { type Advice, apipressure, fix, inNamespace, kubectl } from '../fix.ts';
+import { type Advice, apipressure, destroy, inNamespace, kubectl, look } from '../fix.ts';
 import { sharing } from '../symptoms.ts';
 import { DEFAULT_QUOTA_BYTES } from './etcd-full.ts';
 
@@ -19,18 +19,29 @@ export interface StoredResource extends Seen<'stored-resource'> {
   owner?: { kind: string; name: string | null };
   selector?: string;
   isClusterScoped?: boolean;
+  /** Some of those that were read have a finalizer. */
+  hasFinalizers?: boolean;
   /** Helm's release history. */
   releases?: { name: string; namespace: string; revisions: number }[];
 }
 
-/** Deleting these by the thousand needs their owner's knowledge, not a selector. */
-const NOT_DELETED =
-  /^(?:secrets|nodes|namespaces|services|serviceaccounts|endpoints|(?:leases|endpointslices|certificates|(?:cluster)?role(?:binding)?s)\..*|persistentvolume(?:claim)?s|customresourcedefinitions\..*|(?:deployments|statefulsets|daemonsets)\.apps)$/;
+/**
+ * Kinds that only record something. Deleting any other can reach outside the cluster, with or without a finalizer: a
+ * controller gives up the disk, address or certificate that the object stood for.
+ */
+const RECORDS = /^(?:pods|events(?:\.events\.k8s\.io)?|[a-z]*(?:reports|results)\..+)$/;
+const WITH_OWNERS =
+  'custom-columns=NAME:.metadata.name,OWNER:.metadata.ownerReferences[*].kind,FINALIZERS:.metadata.finalizers';
 
-function deletionFix({ resource, namespace, selector, isClusterScoped }: StoredResource): Advice {
+function deletionFix({ resource, namespace, selector, isClusterScoped, hasFinalizers }: StoredResource): Advice {
   if (resource === 'replicasets.apps')
     return 'Lower revisionHistoryLimit in their Deployments; the controller then removes the old ones.';
-  if (NOT_DELETED.test(resource) || !(namespace || isClusterScoped)) return undefined;
+  if (resource === 'secrets' || !(namespace || isClusterScoped)) return undefined;
+  if (hasFinalizers || !RECORDS.test(resource)) {
+    const caution = 'Have their owner say which can go, since whatever they stand for may go with them. See some';
+    const list = kubectl`get ${inNamespace(namespace)} ${resource} --chunk-size=50 -o ${WITH_OWNERS}`;
+    return look(caution, (context) => `${list(context)} | head -20`);
+  }
   const [which, ...selection] =
     resource === 'pods'
       ? ['the finished ones', '--field-selector', 'status.phase!=Running,status.phase!=Pending,status.phase!=Unknown']
@@ -38,13 +49,13 @@ function deletionFix({ resource, namespace, selector, isClusterScoped }: StoredR
   const list = kubectl`get ${inNamespace(namespace)} ${resource} ${selection} --chunk-size=250 -o name`;
   const remove = kubectl`delete ${inNamespace(namespace)} --wait=false --dry-run=server`;
   const description = `Then delete ${which}. It lists in pages and only tries: take out --dry-run to delete`;
-  return fix(description, (context) => `${list(context)} | xargs -r -n 100 ${remove(context)}`);
+  return destroy(description, (context) => `${list(context)} | xargs -r -n 100 ${remove(context)}`);
 }
 
 function fixesFor(fact: StoredResource): Advice {
   const { resource, manager, owner } = fact;
   if (resource === 'secrets' && !manager)
-    return fix('See who makes them, from their metadata', apipressure`storage secrets --secrets`);
+    return look('See who makes them, from their metadata', apipressure`storage secrets --secrets`);
   const producer = owner?.name ? `${owner.kind} ${owner.name}` : (manager ?? 'whatever creates them');
   const stop = `First stop ${producer}, or give it a retention limit: deleted objects would only come back.`;
   return [stop, deletionFix(fact)];
@@ -52,7 +63,7 @@ function fixesFor(fact: StoredResource): Advice {
 
 const helmFixes = (namespace: string, release: string): Advice => [
   `Give the next upgrade of ${release} --history-max 10 (max_history in Terraform, MaxHistory in Helm's SDK); Helm then removes the older revisions itself.`,
-  fix(
+  look(
     'Or list its superseded revisions, which only a rollback needs, and delete the old ones',
     kubectl`-n ${namespace} get secrets -l owner=helm,name=${release},status=superseded --chunk-size=50 -o name`,
   ),

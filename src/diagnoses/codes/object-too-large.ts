@@ -1,9 +1,9 @@
 import { defineDiagnosis } from '../diagnosis.ts';
-import { fix, kubectl, runCheck } from '../fix.ts';
+import { kubectl, look, runCheck } from '../fix.ts';
 
-const APPLY_ON_SERVER = fix(
-  'A client-side apply copies the whole object into an annotation. Apply it on the server (in Argo CD, ServerSideApply=true)',
-  kubectl`apply --server-side -f FILE`,
+const APPLY_ON_SERVER = look(
+  'A client-side apply copies the whole object into an annotation. Try applying it on the server (in Argo CD, ServerSideApply=true)',
+  kubectl`apply --server-side --dry-run=server -f FILE`,
 );
 
 export const objectTooLarge = defineDiagnosis({

@@ -1,6 +1,6 @@
 import { formatCount } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
-import { fix, kubectl } from '../fix.ts';
+import { kubectl, look } from '../fix.ts';
 import { type CrashCause, crashCauses } from '../fixes/crashes.ts';
 
 export interface SchedulerCrash extends Seen<'scheduler-crash'> {
@@ -40,8 +40,8 @@ export const schedulerCrashing = defineDiagnosis({
       fixes: [
         cause?.remedy,
         pod.logOf
-          ? fix('Read the whole log', kubectl`-n ${pod.namespace} logs ${pod.name} -c ${pod.container} ${previous}`)
-          : fix('See its events', kubectl`-n ${pod.namespace} describe pod ${pod.name}`),
+          ? look('Read the whole log', kubectl`-n ${pod.namespace} logs ${pod.name} -c ${pod.container} ${previous}`)
+          : look('See its events', kubectl`-n ${pod.namespace} describe pod ${pod.name}`),
       ],
     };
   },

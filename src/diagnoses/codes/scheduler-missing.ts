@@ -1,5 +1,5 @@
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
-import { type Advice, fix, inNamespace, kubectl } from '../fix.ts';
+import { type Advice, type Command, change, inNamespace, kubectl, look } from '../fix.ts';
 
 interface Editable {
   namespace: string;
@@ -34,30 +34,36 @@ function describeAbsence({ misspelling, searchedEverywhere, hasStaleLease, pod }
 }
 
 /** A pod's schedulerName cannot be changed, so the change goes to what makes the pods. */
-function assignTo(schedulerName: string, workload: Editable | undefined, lead: string): Advice {
+function assignTo(scheduler: string, { workload, name: missing }: StrandedPods, lead: string): Advice {
   if (!workload) return `${lead}: set spec.schedulerName where they are made, and create them again.`;
   const { namespace, kind, name } = workload;
-  const patch = JSON.stringify({ spec: { template: { spec: { schedulerName } } } });
-  const command = kubectl`-n ${namespace} patch ${kind.toLowerCase()} ${name} -p ${patch}`;
-  return fix(`${lead} (this replaces the pods of ${name})`, command);
+  const setTo = (schedulerName: string): Command => {
+    const patch = JSON.stringify({ spec: { template: { spec: { schedulerName } } } });
+    return kubectl`-n ${namespace} patch ${kind.toLowerCase()} ${name} -p ${patch}`;
+  };
+  return change(`${lead} (this replaces the pods of ${name})`, setTo(scheduler), setTo(missing));
 }
 
-function remedy({ name, misspelling, pod, isManaged, workload }: StrandedPods): Advice {
+function remedy(fact: StrandedPods): Advice {
+  const { name, misspelling, pod, isManaged } = fact;
   if (misspelling?.inScheduler) {
     const { isFlag, workload: own } = misspelling.inScheduler;
     const description = `Correct the scheduler's ${isFlag ? '--scheduler-name' : 'profile in its ConfigMap'} to "${name}"`;
     if (!isFlag || !own) return `${description}, and restart it.`;
-    return fix(description, kubectl`-n ${own.namespace} edit ${own.kind.toLowerCase()} ${own.name}`);
+    return look(
+      `${description}. See where it is set`,
+      kubectl`-n ${own.namespace} get ${own.kind.toLowerCase()} ${own.name} -o yaml`,
+    );
   }
-  if (misspelling) return assignTo(misspelling.served, workload, `Name "${misspelling.served}" in the pods`);
+  if (misspelling) return assignTo(misspelling.served, fact, `Name "${misspelling.served}" in the pods`);
   if (pod?.phase === 'Running') {
     const readLog = kubectl`-n ${pod.namespace} logs ${pod.name} --all-containers --tail=50`;
-    return fix('Look in its log for missing permissions, or for another scheduler name', readLog);
+    return look('Look in its log for missing permissions, or for another scheduler name', readLog);
   }
-  if (pod) return fix('See why it does not run', kubectl`-n ${pod.namespace} describe pod ${pod.name}`);
+  if (pod) return look('See why it does not run', kubectl`-n ${pod.namespace} describe pod ${pod.name}`);
   if (isManaged) return 'Check the scheduler on the control-plane nodes; on a managed cluster, tell the provider.';
   const lead = 'Install or start that scheduler, or hand the pods to the default one';
-  return assignTo('default-scheduler', workload, lead);
+  return assignTo('default-scheduler', fact, lead);
 }
 
 export const schedulerMissing = defineDiagnosis({
@@ -85,7 +91,7 @@ export const schedulerMissing = defineDiagnosis({
       inferred: !isExplained,
       summary: `${stranded.words.replace(/^a/, 'A')} ${stranded.count === 1 ? 'waits' : 'wait'} for scheduler "${name}", ${describeAbsence(fact)}`,
       measure: { value: stranded.count, unit: 'pods' },
-      fixes: [remedy(fact), fix('List the waiting pods', listPods)],
+      fixes: [remedy(fact), look('List the waiting pods', listPods)],
     };
   },
 });

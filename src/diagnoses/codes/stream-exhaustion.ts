@@ -1,6 +1,6 @@
 import { formatCount, plural } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
-import { apipressure, fix, kubectl } from '../fix.ts';
+import { apipressure, kubectl, look } from '../fix.ts';
 import { cleanJobsFix, type RemovableJobs } from '../fixes/finished-jobs.ts';
 import { sharing } from '../symptoms.ts';
 
@@ -46,14 +46,14 @@ export const streamExhaustion = defineDiagnosis({
       explanation: [
         'A kubelet with no stream left cannot report its status: it logs "no cached connection was available", and the node goes NotReady.',
       ],
-      confirm: fix(
+      confirm: look(
         'A kubelet before 1.14 keeps a watch for each ConfigMap of a finished pod. See what has piled up',
         apipressure`check --only jobs,configmaps`,
       ),
       fixes: [
         removable
           ? cleanJobsFix('Deleting the finished Jobs frees their streams. See the plan', removable)
-          : fix('On such a node, delete the finished pods or move others off it. See them', listPods),
+          : look('On such a node, delete the finished pods or move others off it. See them', listPods),
         UPGRADE,
       ],
     };

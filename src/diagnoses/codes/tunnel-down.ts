@@ -1,5 +1,5 @@
 import { defineDiagnosis } from '../diagnosis.ts';
-import { fix, kubectl, runCheck } from '../fix.ts';
+import { kubectl, look, runCheck } from '../fix.ts';
 
 export const tunnelDown = defineDiagnosis({
   title: "The API server's tunnel to the nodes is down",
@@ -13,11 +13,11 @@ export const tunnelDown = defineDiagnosis({
     confirm: runCheck('webhooks', 'See whether its calls into the cluster still fail', namespace),
     fixes: [
       shown.includes('konnectivity')
-        ? fix(
+        ? look(
             'See whether the konnectivity-agent pods are running. "kubectl logs" needs the tunnel, so read their logs on the node',
             kubectl`-n kube-system get pods -o wide`,
           )
-        : fix(
+        : look(
             'See whether the nodes are ready, and read the log of the agent on one that fails',
             kubectl`get nodes -o wide`,
           ),

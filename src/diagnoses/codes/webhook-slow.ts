@@ -2,7 +2,7 @@ import { compact } from '../../collections.ts';
 import { formatMs, formatSeconds } from '../../text/quantities.ts';
 import { defineDiagnosis, type Optional } from '../diagnosis.ts';
 import { describeCalls, type WebhookCalls } from '../facts/webhook.ts';
-import { exempt, failOpen, fixesForCalls, shortenTimeout } from '../fixes/webhook.ts';
+import { bypass, failOpen, fixesForCalls, shortenTimeout } from '../fixes/webhook.ts';
 import { WEBHOOK_SYMPTOMS } from '../symptoms.ts';
 
 const FABRIC8_TIMEOUT_MS = 10_000;
@@ -71,7 +71,7 @@ export const webhookSlow = defineDiagnosis({
       ...fixesForCalls(fact, (webhook) => [
         isSlowAlone && shortenTimeout(webhook, ms === null || ms > 3500 ? 3 : 1),
         refused && !sinceStart && failOpen(webhook),
-        isSlowAlone && !webhook.failsOpen && namespace && exempt(webhook, [namespace], serverVersion),
+        isSlowAlone && !webhook.failsOpen && namespace && bypass(webhook, namespace, serverVersion),
       ]),
     };
   },

@@ -3,12 +3,24 @@ import { formatList, pathOf } from '../../text/quantities.ts';
 import type { Seen, Verdict } from '../diagnosis.ts';
 import { runCheck } from '../fix.ts';
 
+/** What runs under a service account. */
+export interface Runners {
+  /** The only workload. */
+  workload?: Culprit['workload'];
+  /** Those that share the account, where the one that sends the requests cannot be told. */
+  suspects?: Culprit['suspects'];
+  /** How many pods the workload asks for. */
+  replicas?: number;
+  /** Its pods have the priority or the access to nodes that network and storage plugins have. */
+  servesNodes?: boolean;
+}
+
 /** Someone who sends requests. */
-export interface Client {
+export interface Client extends Runners {
   user: string;
   priorityLevel?: string;
-  /** What runs under that user. */
-  workload?: Culprit['workload'];
+  /** How many of these requests it had in the server at once, on average while it had any. */
+  concurrency?: number;
 }
 
 /** A fact that may know who is behind it. */
@@ -32,7 +44,7 @@ export function whoOf({ clients, who }: Attributed, unknown: string = 'Someone')
 }
 
 export function culpritOf({ clients: [first] }: Attributed): Culprit {
-  return { user: first?.user, workload: first?.workload };
+  return { user: first?.user, workload: first?.workload, suspects: first?.suspects };
 }
 
 export const CONFIRM_LOAD = runCheck('load', 'See whether it is still going on');

@@ -1,6 +1,6 @@
 import { formatBytes, formatList, pathOf, plural } from '../../text/quantities.ts';
 import type { Verdict } from '../diagnosis.ts';
-import { type Advice, fix, inNamespace, kubectl } from '../fix.ts';
+import { type Advice, inNamespace, kubectl, look } from '../fix.ts';
 import { blame, type Traffic, whoOf } from './client.ts';
 
 /** The rewrites of one resource by one writer, or by two that undo each other. */
@@ -51,7 +51,7 @@ export function showWriters({ resource, hottest }: Rewrites): Advice {
   if (!hottest) return null;
   const object = [...inNamespace(hottest.namespace), 'get', resource, hottest.name];
   const command = kubectl`${object} --show-managed-fields -o jsonpath={.metadata.managedFields}`;
-  return fix('See which program writes which field', command);
+  return look('See which program writes which field', command);
 }
 
 export const WRITE_VERBS = ['update', 'patch'];

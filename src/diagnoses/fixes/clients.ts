@@ -1,53 +1,124 @@
-import { serviceAccountOf } from '../../text/kubernetes-names.ts';
+import { compact, sum } from '../../collections.ts';
+import { isControlPlaneUser, isInfrastructure, minorOf, serviceAccountOf } from '../../text/kubernetes-names.ts';
 import { formatList } from '../../text/quantities.ts';
 import { utcTime } from '../../text/timestamps.ts';
 import type { Seen } from '../diagnosis.ts';
-import type { Traffic } from '../facts/client.ts';
-import { type Advice, fix, kubectl, type Step } from '../fix.ts';
-import { flowSchemaFix } from './flow-schema.ts';
+import type { Client, Traffic } from '../facts/client.ts';
+import { type Advice, apipressure, type Command, change, kubectl, look, type Step } from '../fix.ts';
+import { FIRST_WITH_ZERO_SHARES, type Flow, flowSchemaFix } from './flow-schema.ts';
 
-/** Slowing or stopping these would trade one outage for another. */
-const CONTROL_PLANE = /^system:(?:kube-|node:|apiserver|serviceaccount:kube-system:[\w-]+-controller$)/;
 const MOST_LIMITED = 5;
+/** Below this many requests at once, a limit of one at a time takes little away. */
+const CONCURRENT = 2;
+/** Before this version a Job cannot be suspended by default. */
+const FIRST_WITH_SUSPENDED_JOBS = 22;
 
 export const LIST_LESS =
   'In the client: back off with jitter before a relist, resume watches from bookmarks (allowWatchBookmarks=true), and page lists (limit=500).';
 
 export function auditFix(purpose: string, during?: Seen['during']): Step {
-  const period = during ? ` --since ${utcTime(during.from)} --until ${utcTime(during.to)}` : '';
-  const command = `kubectl apipressure audit /var/log/kubernetes/audit/audit.log${period}`;
-  return fix(`${purpose}, from the API server's audit log`, command);
+  const period = during ? ['--since', utcTime(during.from), '--until', utcTime(during.to)] : [];
+  const command = apipressure`audit /var/log/kubernetes/audit/audit.log ${period}`;
+  return look(`${purpose}, from the API server's audit log`, command);
+}
+
+/** Whether the cluster's network or storage may need it. Stopping it would trade one outage for another. */
+function isVital({ user, workload, suspects = [], servesNodes }: Client): boolean {
+  const names = compact([serviceAccountOf(user), workload, ...suspects]);
+  return servesNodes === true || names.some(isInfrastructure);
+}
+
+/** The mildest FlowSchema that has an effect on these clients. */
+function restrain(clients: readonly Client[], flow: Flow, minor: number): Advice {
+  const them = clients.length > 1 ? 'them' : 'it';
+  const requests = `${clients.length > 1 ? 'their' : 'its'} ${formatList([...flow.verbs])} requests for ${flow.resource}`;
+  const isMeasured = clients.every(({ concurrency }) => concurrency !== undefined);
+  const isSequential = isMeasured && sum(clients, ({ concurrency = 0 }) => concurrency) < CONCURRENT;
+  const noLimitWorks = `No limit would slow ${them}: flow control caps the requests that run at once, and these come one at a time.`;
+  if (clients.some(isVital)) {
+    const queue = `Queue ${requests} apart with a FlowSchema, so that other clients get their turn`;
+    return isSequential ? noLimitWorks : flowSchemaFix(queue, flow, 'queue');
+  }
+  const hasZeroShares = minor >= FIRST_WITH_ZERO_SHARES;
+  const limit = `Limit ${requests} to ${hasZeroShares ? 'one' : 'a few'} at a time with a FlowSchema; the rest get 429`;
+  // A block stops every workload on the account, the innocent ones too.
+  if (!hasZeroShares || clients.some(({ suspects }) => suspects))
+    return isSequential ? noLimitWorks : flowSchemaFix(limit, flow, 'limit');
+  const block = (reason: string): Step =>
+    flowSchemaFix(`${reason}, no limit slows ${them}. If you can do without ${requests}, block them`, flow, 'block');
+  if (isSequential) return block('As the requests come one at a time');
+  return [flowSchemaFix(limit, flow, 'limit'), !isMeasured && block('If the requests come one at a time')];
 }
 
 /** Slows these clients down on the server, or says why that cannot be done. */
 export function limitFix({ clients, resource, during }: Traffic, verbs: readonly string[]): Advice {
   if (clients.length === 0) return auditFix('Name the clients', during);
   const exempt = clients.filter(({ priorityLevel }) => priorityLevel === 'exempt').map(({ user }) => user);
-  const users = clients.map(({ user }) => user).filter((user) => !exempt.includes(user) && !CONTROL_PLANE.test(user));
-  if (users.length > 0) return flowSchemaFix(users.slice(0, MOST_LIMITED), resource, verbs);
+  const limited = clients
+    .filter(({ user }) => !exempt.includes(user) && !isControlPlaneUser(user))
+    .slice(0, MOST_LIMITED);
+  if (limited.length > 0) {
+    const flow = { users: limited.map(({ user }) => user), resource, verbs };
+    return ({ serverVersion }) => [restrain(limited, flow, minorOf(serverVersion) ?? Infinity)];
+  }
   if (exempt.length === 0) return auditFix('See which program it is');
   return `${formatList(exempt)} is exempt from Priority and Fairness, as all of system:masters are, so nothing can slow it. Stop the client, and give it a service account of its own.`;
 }
 
-/** Stops the busiest client's workload, or finds its pods. */
-export function stopFixes({ clients: [client] }: Traffic): Advice {
-  const account = client && !CONTROL_PLANE.test(client.user) && serviceAccountOf(client.user);
-  if (!account) return [];
-  const { namespace } = account;
-  const { kind = '', name = '' } = client.workload ?? {};
+/** Nothing for a kind that cannot be stopped and started again. */
+function stopWorkload({ workload, replicas }: Client, minor: number): Step | undefined {
+  if (!workload) return undefined;
+  const { kind, namespace, name } = workload;
   const target = `${kind.toLowerCase()}/${name}`;
-  const patch = (spec: object) => kubectl`-n ${namespace} patch ${target} -p ${JSON.stringify({ spec })}`;
-  const rollBack = fix('If a rollout began it, roll back', kubectl`-n ${namespace} rollout undo ${target}`);
-  if (kind === 'Deployment' || kind === 'StatefulSet') {
-    const scaleDown = kubectl`-n ${namespace} scale ${target} --replicas=0`;
-    return [fix(`Stop ${name}, if you can do without it`, scaleDown), rollBack];
+  const patch = (spec: object): Command => kubectl`-n ${namespace} patch ${target} -p ${JSON.stringify({ spec })}`;
+  if ((kind === 'Deployment' || kind === 'StatefulSet') && replicas) {
+    const scaleTo = (count: number): Command => kubectl`-n ${namespace} scale ${target} --replicas=${String(count)}`;
+    return change(`Stop ${name}, if you can do without it`, scaleTo(0), scaleTo(replicas));
   }
   if (kind === 'DaemonSet') {
-    const onNoNode = patch({ template: { spec: { nodeSelector: { 'apipressure/stopped': 'true' } } } });
-    const description = `Stop ${name} on every node, if you can do without it; "rollout undo" brings it back`;
-    return [rollBack, fix(description, onNoNode)];
+    // No node has this label.
+    const select = (value: string | null): Command =>
+      patch({ template: { spec: { nodeSelector: { 'apipressure/stopped': value } } } });
+    return change(`Stop ${name} on every node, if you can do without it`, select('true'), select(null));
   }
-  if (kind === 'Job' || kind === 'CronJob') return fix(`Suspend ${name}`, patch({ suspend: true }));
-  const listPods = kubectl`-n ${namespace} get pods --field-selector spec.serviceAccountName=${account.name}`;
-  return fix('Find its pods, to stop them and start them again a few at a time', listPods);
+  if (kind === 'Job' && minor >= FIRST_WITH_SUSPENDED_JOBS)
+    return change(
+      `Suspend ${name}; its running pods end, and start over when it resumes`,
+      patch({ suspend: true }),
+      patch({ suspend: false }),
+    );
+  return undefined;
+}
+
+/** "rollout undo" is not offered: after a stop patch, or when run twice, it brings the bad revision back. */
+function showRevisions({ workload }: Client): Advice {
+  if (!workload || !['Deployment', 'StatefulSet', 'DaemonSet'].includes(workload.kind)) return undefined;
+  const { kind, namespace, name } = workload;
+  const command = kubectl`-n ${namespace} rollout history ${kind.toLowerCase()}/${name}`;
+  return look('If a rollout began it, find the last good revision', command);
+}
+
+/** Stops the busiest client's workload where that is safe, or finds its pods. */
+export function stopFixes({ clients: [client] }: Traffic): Advice {
+  const account = client && !isControlPlaneUser(client.user) && serviceAccountOf(client.user);
+  if (!account) return [];
+  const listPods = kubectl`-n ${account.namespace} get pods -o wide --field-selector spec.serviceAccountName=${account.name}`;
+  if (isVital(client))
+    return [
+      look(
+        "Keep it running: the cluster's network or storage may need it. See whether its pods keep restarting",
+        listPods,
+      ),
+      showRevisions(client),
+    ];
+  if (client.suspects)
+    return look(
+      "Its service account is shared. Find the pod by the source address in the API server's audit log",
+      listPods,
+    );
+  return ({ serverVersion }) => [
+    stopWorkload(client, minorOf(serverVersion) ?? Infinity) ??
+      look('Find its pods, to stop them and start them again a few at a time', listPods),
+    showRevisions(client),
+  ];
 }

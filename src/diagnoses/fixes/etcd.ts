@@ -1,6 +1,6 @@
-import { fix } from '../fix.ts';
+import { look } from '../fix.ts';
 
-export const MEMBER_STATUS = fix(
+export const MEMBER_STATUS = look(
   "On an etcd member (with etcd's certificate flags), look for one that is slow or has lost its leader",
   'etcdctl endpoint status --cluster -w table',
 );

@@ -1,5 +1,5 @@
 import { minorOf } from '../../text/kubernetes-names.ts';
-import { type Advice, apipressure, fix, inNamespace, kubectl, runCheck, type Step } from '../fix.ts';
+import { type Advice, apipressure, destroy, inNamespace, kubectl, look, runCheck, type Step } from '../fix.ts';
 
 /** Finished Jobs that `clean jobs` would take. */
 export interface RemovableJobs {
@@ -13,7 +13,7 @@ export interface RemovableJobs {
 export function cleanJobsFix(opening: string, { namespace, medianAgeSeconds, mostlyFailed }: RemovableJobs): Step {
   const age = medianAgeSeconds >= 86_400 ? [] : ['--older-than', medianAgeSeconds >= 3600 ? '1h' : '0s'];
   const failed = mostlyFailed ? ['--include-failed'] : [];
-  return fix(`${opening}, then add --yes`, apipressure`clean jobs ${inNamespace(namespace, '-A')} ${age} ${failed}`);
+  return look(`${opening}, then add --yes`, apipressure`clean jobs ${inNamespace(namespace, '-A')} ${age} ${failed}`);
 }
 
 /** Why finished Jobs are still there, with one of them. */
@@ -48,7 +48,7 @@ export function lastingFix(jobs: StayingJobs, serverVersion: string | null): Adv
   const byCause: Partial<Record<StayingJobs['cause'], Advice>> = {
     'no-ttl': `For good, set spec.ttlSecondsAfterFinished (86400 keeps a day) in whatever creates ${pattern}.${gate}`,
     deployer: `Have ${deployer} remove ${pattern}, by a hook deletion policy or by dropping them from the source. Deleted any other way, they would be created and run again.`,
-    'history-limit': fix(
+    'history-limit': destroy(
       `Lower the history limits of CronJob ${owner?.name}, here and in its source. Without --dry-run, this deletes its older Jobs`,
       kubectl`-n ${namespace} patch cronjob ${owner?.name ?? ''} -p ${limits} --dry-run=server`,
     ),
@@ -57,7 +57,7 @@ export function lastingFix(jobs: StayingJobs, serverVersion: string | null): Adv
       : `Give ${owner?.kind} ${owner?.name} a history limit, or a TTL in its Job template.`,
     'owner-gone': isStuck('garbage collector'),
     'ttl-overdue': isStuck('TTL controller'),
-    finalizer: fix(
+    finalizer: look(
       `Repair the controller behind the finalizer ${heldBy}. See what one Job waits for`,
       kubectl`-n ${namespace} get job ${name} -o jsonpath={.metadata.finalizers}`,
     ),

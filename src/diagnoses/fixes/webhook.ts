@@ -3,7 +3,7 @@ import { minorOf } from '../../text/kubernetes-names.ts';
 import { formatList } from '../../text/quantities.ts';
 import type { Optional, Remedies } from '../diagnosis.ts';
 import type { KnownWebhook, WebhookCalls } from '../facts/webhook.ts';
-import { fix, kubectl, runCheck, type Step } from '../fix.ts';
+import { type Command, change, kubectl, look, runCheck, type Step } from '../fix.ts';
 
 const BOTH_KINDS = 'mutatingwebhookconfigurations,validatingwebhookconfigurations';
 const WITH_WEBHOOK_NAMES = 'custom-columns=KIND:.kind,NAME:.metadata.name,WEBHOOKS:.webhooks[*].name';
@@ -18,45 +18,74 @@ export function inspect(webhook: KnownWebhook): Step {
     return showSettings(webhook, 'Restore the Service, or remove the configuration if it is left over');
   const { namespace, name } = service;
   const labels = Object.entries(backend?.selector ?? {}).map((label) => label.join('='));
-  if (labels.length === 0) return fix('Look at its Service', kubectl`-n ${namespace} describe service ${name}`);
+  if (labels.length === 0) return look('Look at its Service', kubectl`-n ${namespace} describe service ${name}`);
   return backend?.state === 'no-endpoints'
-    ? fix('Find out why no pod is ready', kubectl`-n ${namespace} get pods -l ${labels.join()} -o wide`)
-    : fix('Read its log', kubectl`-n ${namespace} logs -l ${labels.join()} --all-containers --tail=50`);
+    ? look('Find out why no pod is ready', kubectl`-n ${namespace} get pods -l ${labels.join()} -o wide`)
+    : look('Read its log', kubectl`-n ${namespace} logs -l ${labels.join()} --all-containers --tail=50`);
 }
 
 export function showSettings({ type, configuration }: KnownWebhook, description: string): Step {
   return type && configuration
-    ? fix(description, kubectl`get ${type}webhookconfiguration ${configuration} -o yaml`)
-    : fix(description, kubectl`get ${BOTH_KINDS} -o ${WITH_WEBHOOK_NAMES}`);
+    ? look(description, kubectl`get ${type}webhookconfiguration ${configuration} -o yaml`)
+    : look(description, kubectl`get ${BOTH_KINDS} -o ${WITH_WEBHOOK_NAMES}`);
 }
 
-/** The description says what the change gives up. It has a command where the configuration is known. */
-function patch({ name, type, configuration }: KnownWebhook, description: string, change: object): Step {
-  if (!type || !configuration) return { description };
-  const body = JSON.stringify({ webhooks: [{ name, ...change }] });
-  return fix(description, kubectl`patch ${type}webhookconfiguration ${configuration} -p ${body}`);
+/** The description says what the change gives up. It has a command where the configuration and `before` are known. */
+function patch(
+  { name, type, configuration }: KnownWebhook,
+  description: string,
+  after: object,
+  before: Optional<object>,
+): Step {
+  if (!type || !configuration || !before) return { description };
+  const setTo = (fields: object): Command => {
+    const body = JSON.stringify({ webhooks: [{ name, ...fields }] });
+    return kubectl`patch ${type}webhookconfiguration ${configuration} -p ${body}`;
+  };
+  return change(description, setTo(after), setTo(before));
 }
 
 /** Only where it is known to fail open: failing closed, it would turn slow requests into refused ones. */
 export function shortenTimeout(webhook: KnownWebhook, seconds: number): Step | undefined {
-  if (!webhook.failsOpen || (webhook.timeoutSeconds ?? Infinity) <= seconds) return undefined;
+  const { failsOpen, timeoutSeconds } = webhook;
+  if (!failsOpen || (timeoutSeconds ?? Infinity) <= seconds) return undefined;
   const description = `Cut timeoutSeconds to ${seconds}; requests then skip this webhook whenever it takes longer`;
-  return patch(webhook, description, { timeoutSeconds: seconds });
+  return patch(webhook, description, { timeoutSeconds: seconds }, timeoutSeconds && { timeoutSeconds });
 }
 
 export function failOpen(webhook: KnownWebhook): Step | undefined {
+  if (webhook.failsOpen) return undefined;
   const description = 'Let it fail open; whatever it would reject or change then gets in unchecked while it is down';
-  return webhook.failsOpen ? undefined : patch(webhook, description, { failurePolicy: 'Ignore' });
+  return patch(webhook, description, { failurePolicy: 'Ignore' }, { failurePolicy: 'Fail' });
 }
 
+const describeExemption = (namespaces: string[]): string =>
+  `Exempt ${formatList(namespaces)}; this webhook then checks nothing there`;
+
+/** Exempts namespaces for good. The patch replaces the selector's list, so only one fix of a webhook may use this. */
 export function exempt(webhook: KnownWebhook, values: string[], serverVersion: string | null): Step | undefined {
   const { namespaceSelector: selector } = webhook;
   // Namespaces carry their name as a label from Kubernetes 1.21.
   if (!selector || (minorOf(serverVersion) ?? 21) < 21) return undefined;
+  const { matchExpressions: present = null } = selector;
   const exemption = { key: 'kubernetes.io/metadata.name', operator: 'NotIn', values };
-  // The patch replaces the list, so it repeats what is there.
-  const namespaceSelector = { ...selector, matchExpressions: [...(selector.matchExpressions ?? []), exemption] };
-  return patch(webhook, `Exempt ${formatList(values)}; this webhook then checks nothing there`, { namespaceSelector });
+  const after = { namespaceSelector: { ...selector, matchExpressions: [...(present ?? []), exemption] } };
+  return patch(webhook, describeExemption(values), after, { namespaceSelector: { matchExpressions: present } });
+}
+
+/** Exempts a namespace by a match condition (Kubernetes 1.28). These merge by name, so it disturbs no other fix. */
+export function bypass(webhook: KnownWebhook, namespace: string, serverVersion: string | null): Step {
+  const description = describeExemption([namespace]);
+  if ((minorOf(serverVersion) ?? 0) < 28) return { description: `${description}. Use its namespaceSelector.` };
+  const name = `apipressure/${namespace}`;
+  // A cluster-scoped request has no such field, and an error here would refuse it.
+  const expression = `!has(request.namespace) || request.namespace != ${JSON.stringify(namespace)}`;
+  return patch(
+    webhook,
+    description,
+    { matchConditions: [{ name, expression }] },
+    { matchConditions: [{ name, $patch: 'delete' }] },
+  );
 }
 
 /** The fixes for the first few webhooks of a fact. No change is proposed for a mere suspect. */
@@ -67,7 +96,7 @@ export function fixesForCalls(
   const fixes = webhooks.slice(0, 3).map((webhook) => {
     const which = webhooks.length > 1 ? ` (${webhook.configuration ?? webhook.name})` : '';
     const steps = compact([inspect(webhook), ...(isNamed ? changesTo(webhook) : [])]);
-    return steps.map(({ description, command }) => fix(description + which, command));
+    return steps.map((step) => ({ ...step, description: step.description + which }));
   });
   if (isNamed && (webhooks.some(({ configuration, definedInFiles }) => configuration || definedInFiles) || !request))
     return { fixes, confirm: runCheck('webhooks', 'Confirm it with dry runs, and get exact commands', namespace) };

@@ -1,6 +1,6 @@
 import type { Tone } from '../../report/blocks.ts';
 import type { Finding, Fix, Report } from '../../report/model.ts';
-import { qualifiers, summaryOf } from '../wording.ts';
+import { fixCaption, qualifiers, summaryOf, undoComment } from '../wording.ts';
 import { type Canvas, colourize } from './canvas.ts';
 import { hang, widthOf } from './fit.ts';
 
@@ -31,18 +31,15 @@ export function drawFindingTitle(finding: Finding, report: Report, canvas: Canva
   ];
 }
 
-/** What a fix is for, leading up to its command. */
-export function fixCaption({ description, command }: Fix): string {
-  return command ? description.replace(/[.:]?$/, ':') : description;
-}
-
 /** The command is never wrapped or shortened, and a command of several lines is not indented: both would break pasting. */
 function drawFix(fix: Fix, canvas: Canvas): string[] {
   const lines = fix.command?.split('\n') ?? [];
   const indent = lines.length > 1 ? '' : '      ';
+  const undo = undoComment(fix);
   return [
     ...hang('  → ', fixCaption(fix), canvas.proseWidth),
     ...lines.map((line) => indent + colourize(canvas, 'info', line)),
+    ...(undo ? [indent + colourize(canvas, 'muted', undo)] : []),
   ];
 }
 

@@ -3,7 +3,16 @@ import { failsGate, type Gate } from '../../report/gate.ts';
 import type { Finding, Report } from '../../report/model.ts';
 import { CONNECTION } from '../../report/model.ts';
 import type { Member, Presentation, Section } from '../../report/presentation.ts';
-import { describeCost, describeSource, headline, qualifiers, recordingNotice, summaryOf } from '../wording.ts';
+import {
+  describeCost,
+  describeSource,
+  fixCaption,
+  headline,
+  qualifiers,
+  recordingNotice,
+  summaryOf,
+  undoComment,
+} from '../wording.ts';
 import { type Markup, markup } from './markup.ts';
 
 interface TestCase {
@@ -74,7 +83,7 @@ function findingCase(finding: Finding, report: Report, gate: Gate): TestCase {
     `${finding.severity.toUpperCase()} ${finding.code} ${finding.subject}${notes && ` (${notes})`}`,
     summaryOf(finding),
     ...finding.evidence,
-    ...finding.fixes.flatMap(({ description, command }) => (command ? [description, command] : [description])),
+    ...finding.fixes.flatMap((fix) => compact([fixCaption(fix), fix.command, undoComment(fix)])),
   ];
   const ignored = finding.ignored !== undefined;
   return {

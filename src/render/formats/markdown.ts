@@ -13,6 +13,7 @@ import {
   describeCost,
   describeSection,
   describeSource,
+  fixCaption,
   headline,
   qualifiers,
   recordingNotice,
@@ -102,9 +103,10 @@ function findingParagraphs(finding: Finding, report: Report): string[] {
     notes && `_${inline(notes)}_`,
     inline(summaryOf(finding)),
     bullets(finding.evidence.map(inline)),
-    ...finding.fixes.flatMap(({ description, command }) => [
-      `**Fix:** ${inline(description)}`,
-      command ? fenced('sh', command) : '',
+    ...finding.fixes.flatMap((fix) => [
+      `**Fix:** ${inline(fixCaption(fix))}`,
+      fix.command ? fenced('sh', fix.command) : '',
+      fix.undo ? `To undo it:\n\n${fenced('sh', fix.undo)}` : '',
     ]),
   ];
 }

@@ -1,6 +1,6 @@
 import { formatList } from '../../../text/quantities.ts';
 import { defineDiagnosis, type Verdict } from '../../diagnosis.ts';
-import { type Advice, apipressure, fix, inNamespace } from '../../fix.ts';
+import { type Advice, apipressure, inNamespace, look } from '../../fix.ts';
 import { bookmarksMayHelp, type ClientImpact, clientImpacts } from './clients.ts';
 import type { PathLimit, WatchesCut } from './fact.ts';
 import { type Candidate, candidatesFor } from './products.ts';
@@ -67,9 +67,9 @@ export const watchCut = defineDiagnosis({
       explanation: limit ? [whoIsHurt(clients), bookmarksMayHelp(limit) && BOOKMARKS] : [],
       fixes: [
         candidates.length > 0 ? candidates.map(productFix) : RAISE_TIMEOUT,
-        limit && [clientFixes(clients, cut), fix('After changing the path, check that the limit is gone', probe)],
+        limit && [clientFixes(clients, cut), look('After changing the path, check that the limit is gone', probe)],
       ],
-      confirm: fix("Confirm it and measure the limit, from the client's network", probe),
+      confirm: look("Confirm it and measure the limit, from the client's network", probe),
       clients,
       candidates,
     };

@@ -1,6 +1,6 @@
 import type { Tone } from '../../../report/blocks.ts';
 import { incompleteChecks } from '../../../report/gate.ts';
-import type { Finding, Report } from '../../../report/model.ts';
+import type { Finding, Fix, Report } from '../../../report/model.ts';
 import type { Member, Presentation, Section } from '../../../report/presentation.ts';
 import { fleetHeadline, fleetTone } from '../../fleet.ts';
 import { findingsOf, worstAlarm } from '../../tally.ts';
@@ -10,6 +10,7 @@ import {
   describeCost,
   describeSection,
   describeSource,
+  fixCaption,
   headline,
   qualifiers,
   recordingNotice,
@@ -87,8 +88,14 @@ function findingCard(finding: Finding, report: Report): Markup {
 <h3><span class="badge">${severity.toUpperCase()}</span> ${code} <span class="subject">${subject}</span> <small>${qualifiers(finding, report)}</small></h3>
 <p>${summaryOf(finding)}</p>
 ${evidence.length > 0 && markup`<ul>${evidence.map((line) => markup`<li>${line}</li>`)}</ul>`}
-${fixes.map(({ description, command }) => markup`<p class="fix">${description}</p>${command && markup`<pre>${command}</pre>`}\n`)}</article>
+${fixes.map(fixParagraphs)}</article>
 `;
+}
+
+function fixParagraphs(fix: Fix): Markup {
+  const command = fix.command && markup`<pre>${fix.command}</pre>`;
+  const undo = fix.undo && markup`<p class="undo">To undo it:</p><pre>${fix.undo}</pre>`;
+  return markup`<p class="fix">${fixCaption(fix)}</p>${command}${undo}\n`;
 }
 
 function sectionCard(section: Section, id: string, report: Report): Markup {

@@ -33,6 +33,7 @@ nav a { background: var(--card); border: 1px solid var(--line); border-radius: 8
 nav b { display: block; color: var(--text); font-size: .95rem; }
 pre { background: var(--code); border-radius: 6px; padding: .55rem .75rem; margin: .25rem 0 .6rem; white-space: pre-wrap;
   font: .83rem/1.45 ui-monospace, monospace; user-select: all; }
+.undo { margin: 0; color: var(--muted); }
 .fix { margin-bottom: 0; } .fix::before { content: "→ "; color: var(--muted); }
 table { border-collapse: collapse; width: 100%; font-size: .88rem; font-variant-numeric: tabular-nums; overflow-wrap: break-word; }
 .scroll { overflow-x: auto; }

@@ -23,6 +23,11 @@ type Titled = [title: string, lines: string[]];
 function drawFixWithin(fix: Fix, height: number, canvas: Canvas): string[] {
   const whole = drawFix(fix, canvas);
   if (whole.length <= height || !fix.command) return whole;
+  const withoutUndo = [
+    ...drawFix({ ...fix, undo: undefined }, canvas),
+    colourize(canvas, 'muted', '    … enter shows the undo'),
+  ];
+  if (withoutUndo.length <= height) return withoutUndo;
   const standIn = colourize(canvas, 'muted', '    … a long command, which enter shows');
   return [...drawFix({ description: fix.description }, canvas), standIn];
 }

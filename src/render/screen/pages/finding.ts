@@ -5,10 +5,10 @@ import { formatList } from '../../../text/quantities.ts';
 import { drawBlock } from '../../draw/block.ts';
 import type { Canvas } from '../../draw/canvas.ts';
 import { colourize } from '../../draw/canvas.ts';
-import { drawFindingTitle, fixCaption } from '../../draw/finding.ts';
+import { drawFindingTitle } from '../../draw/finding.ts';
 import { hang, spaced, wrap } from '../../draw/fit.ts';
 import { foldCommand } from '../../draw/fold-command.ts';
-import { summaryOf } from '../../wording.ts';
+import { fixCaption, summaryOf } from '../../wording.ts';
 import type { PageBuilder } from './page.ts';
 import { drawHeading, GUTTER, indented, pageOf, textEntries } from './page.ts';
 
@@ -18,7 +18,11 @@ export function drawCommand(command: string, canvas: Canvas): string[] {
 
 export function drawFix(fix: Fix, canvas: Canvas): string[] {
   const caption = indented(hang(`${canvas.chalk.bold('→')} `, fixCaption(fix), canvas.proseWidth));
-  return fix.command ? [...caption, ...drawCommand(fix.command, canvas)] : caption;
+  if (!fix.command) return caption;
+  const undo = fix.undo
+    ? [...indented([colourize(canvas, 'muted', '  To undo it:')]), ...drawCommand(fix.undo, canvas)]
+    : [];
+  return [...caption, ...drawCommand(fix.command, canvas), ...undo];
 }
 
 export function drawEvidence(lines: readonly string[], canvas: Canvas): string[] {

@@ -1,15 +1,19 @@
 import type { Finding, Fix } from '../../../report/model.ts';
 import { colourize } from '../../draw/canvas.ts';
-import { fixCaption } from '../../draw/finding.ts';
 import { hang } from '../../draw/fit.ts';
+import { fixCaption } from '../../wording.ts';
 import { drawCommand } from './finding.ts';
 import type { Entry, Page, PageContext } from './page.ts';
 import { drawHeading, pageOf, remark, textEntries } from './page.ts';
 
 type CommandFix = Fix & { command: string };
 
+/** Each command, followed by its undo. */
 export function commandFixes(findings: readonly Finding[]): CommandFix[] {
-  return findings.flatMap(({ fixes }) => fixes.filter((fix): fix is CommandFix => Boolean(fix.command)));
+  return findings
+    .flatMap(({ fixes }) => fixes)
+    .flatMap((fix): Fix[] => [fix, { description: 'Undo that', command: fix.undo }])
+    .filter((fix): fix is CommandFix => Boolean(fix.command));
 }
 
 /** The commands of some findings, to choose from. */
