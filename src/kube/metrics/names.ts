@@ -101,6 +101,11 @@ export const COUNTERS = {
     names: ['apiserver_watch_list_duration_seconds_count'],
     key: when(({ scope }) => scope !== 'resource', resourceOf),
   },
+  /** Only this metric tells them from other watches: the request metrics file them under their namespace. */
+  singleObjectStreams: {
+    names: ['apiserver_watch_list_duration_seconds_count'],
+    key: when(({ scope }) => scope === 'resource', resourceOf),
+  },
   initialEvents: { names: ['apiserver_init_events_total'], key: resourceOf },
   droppedWatchers: { names: ['apiserver_terminated_watchers_total'], key: resourceOf },
   fetchedFromEtcd: { names: ['apiserver_storage_list_fetched_objects_total'], key: resourceOf },

@@ -1,7 +1,7 @@
-import { groupBy, most, sum } from '../../collections.ts';
+import { most, sum } from '../../collections.ts';
 import { addTo, emptyHistogram, type Histogram, histogramSince } from './histogram.ts';
 import { ANY_GROUP, COUNTERS, GAUGES, HISTOGRAMS, type Metric, PLAIN_LATENCY } from './names.ts';
-import type { Sample } from './scrape.ts';
+import type { Sample, SampleSink } from './scrape.ts';
 
 export type Table<Value = number> = Record<string, Value>;
 
@@ -42,12 +42,13 @@ function keepRows<Value>(table: Table<Value>, keep: (value: Value) => boolean): 
   return Object.fromEntries(Object.entries(table).filter(([, value]) => keep(value)));
 }
 
-function tableOf(rows: Iterable<[string, number]>, { largest }: Metric): Table {
+function combined(earlier: number, value: number, { largest }: Metric): number {
+  return largest ? Math.max(earlier, value) : earlier + value;
+}
+
+function tableOf(rows: Iterable<[string, number]>, metric: Metric): Table {
   const table = new Map<string, number>();
-  for (const [key, value] of rows) {
-    const earlier = table.get(key) ?? 0;
-    table.set(key, largest ? Math.max(earlier, value) : earlier + value);
-  }
+  for (const [key, value] of rows) table.set(key, combined(table.get(key) ?? 0, value, metric));
   return Object.fromEntries(table);
 }
 
@@ -58,50 +59,112 @@ function histogramsOf(...parts: Iterable<[string, Partial<Histogram>]>[]): Table
   return Object.fromEntries(table);
 }
 
-export function readingOf(samples: readonly Sample[]): Reading {
-  const valid = samples.filter(({ value }) => Number.isFinite(value) && value >= 0);
-  const byName = groupBy(valid, ({ name }) => name);
-  const nameOf = ({ names }: Metric, suffix: string = ''): string | undefined =>
-    names.find((name) => byName.has(name + suffix));
+/** What the series of one name add to one metric. */
+class Column {
+  readonly figures = new Map<string, number>();
+  readonly histograms = new Map<string, Histogram>();
+  private labels: Sample['labels'] | undefined;
+  private key: string | undefined;
 
-  function* rowsOf<Value>(metric: Metric, suffix: string, read: (sample: Sample) => Value): Generator<[string, Value]> {
-    let labels: Sample['labels'] | undefined;
-    let key: string | undefined;
-    for (const sample of byName.get(`${nameOf(metric, suffix)}${suffix}`) ?? []) {
-      if (sample.labels !== labels) [labels, key] = [sample.labels, metric.key(sample.labels)];
-      if (key !== undefined) yield [key, read(sample)];
+  constructor(
+    readonly metric: Metric,
+    private readonly holdsBuckets: boolean,
+  ) {}
+
+  add({ labels, le, value }: Sample): void {
+    // The buckets of one series share their labels.
+    if (labels !== this.labels) this.key = this.metric.key(labels);
+    this.labels = labels;
+    const { key, figures, histograms } = this;
+    if (key === undefined) return;
+    if (this.holdsBuckets) {
+      histograms.set(key, addTo(histograms.get(key) ?? emptyHistogram(), { buckets: [[Number(le), value]] }));
+    } else {
+      figures.set(key, combined(figures.get(key) ?? 0, value, this.metric));
     }
   }
+}
 
-  const plainValue = ({ value }: Sample): number => value;
-  const counters = mapValues(COUNTERS, (metric) => tableOf(rowsOf(metric, '', plainValue), metric));
-  const histograms = mapValues(HISTOGRAMS, (metric) =>
-    histogramsOf(
-      rowsOf(metric, '_count', ({ value }) => ({ count: value })),
-      rowsOf(metric, '_sum', ({ value }) => ({ sum: value })),
-      rowsOf(metric, '_bucket', ({ le, value }) => ({ buckets: [[Number(le), value]] })),
-    ),
-  );
-  const gauges = mapValues(GAUGES, (metric, name) => {
-    const table = tableOf(rowsOf(metric, '', plainValue), metric);
-    // A row of zero single-object watchers still says that the resource has had some, and zero objects is a count.
-    return name === 'singleObjectWatchers' || name === 'objects' ? table : keepRows(table, (value) => value > 0);
-  });
-  const tells = {
-    listedObjects: nameOf(COUNTERS.fetchedFromEtcd) !== undefined,
-    singleObjectWatches: nameOf(GAUGES.watchers) === GAUGES.watchers.names[0],
-    latencyWithoutWebhooks: nameOf(HISTOGRAMS.latency, '_count') !== PLAIN_LATENCY,
-  };
-  // An object count of -1 stands for an error.
-  const failures = samples.filter(({ value }) => value === -1);
-  const uncounted = most(GAUGES.objects.names, (name) => failures.filter((sample) => sample.name === name).length);
-  return { activity: { ...counters, ...histograms }, state: { ...gauges, tells, uncounted } };
+/** Adds up samples into a reading as they come, so that none has to be kept. */
+export class ReadingBuilder implements SampleSink {
+  /** By the full name of the series. */
+  private readonly columns = new Map<string, Column[]>();
+  /** How many series of each name are -1, which in an object count stands for an error. */
+  private readonly failures = new Map<string, number>();
+
+  add(sample: Sample): void {
+    const { name, value } = sample;
+    if (value === -1) this.failures.set(name, (this.failures.get(name) ?? 0) + 1);
+    if (!Number.isFinite(value) || value < 0) return;
+    if (!this.columns.has(name)) this.columns.set(name, columnsFor(name));
+    for (const column of this.columns.get(name) ?? []) column.add(sample);
+  }
+
+  build(): Reading {
+    const counters = mapValues(COUNTERS, (metric) => this.table(metric));
+    const histograms = mapValues(HISTOGRAMS, (metric) => this.histograms(metric));
+    const gauges = mapValues(GAUGES, (metric, name) => {
+      const table = this.table(metric);
+      // A row of zero single-object watchers still says that the resource has had some, and zero objects is a count.
+      return name === 'singleObjectWatchers' || name === 'objects' ? table : keepRows(table, (value) => value > 0);
+    });
+    const tells = {
+      listedObjects: this.nameOf(COUNTERS.fetchedFromEtcd) !== undefined,
+      singleObjectWatches: this.nameOf(GAUGES.watchers) === GAUGES.watchers.names[0],
+      latencyWithoutWebhooks: this.nameOf(HISTOGRAMS.latency, '_count') !== PLAIN_LATENCY,
+    };
+    const uncounted = most(GAUGES.objects.names, (name) => this.failures.get(name) ?? 0);
+    return { activity: { ...counters, ...histograms }, state: { ...gauges, tells, uncounted } };
+  }
+
+  private nameOf({ names }: Metric, suffix: string = ''): string | undefined {
+    return names.find((name) => this.columns.has(name + suffix));
+  }
+
+  private column(metric: Metric, suffix: string): Column | undefined {
+    return this.columns.get(`${this.nameOf(metric, suffix)}${suffix}`)?.find((column) => column.metric === metric);
+  }
+
+  private table(metric: Metric, suffix: string = ''): Table {
+    return Object.fromEntries(this.column(metric, suffix)?.figures ?? []);
+  }
+
+  private histograms(metric: Metric): Table<Histogram> {
+    const counts = this.table(metric, '_count');
+    const sums = this.table(metric, '_sum');
+    const bucketed = this.column(metric, '_bucket')?.histograms;
+    return mapValues({ ...counts, ...sums }, (_value, key) => ({
+      count: rowOf(counts, key),
+      sum: rowOf(sums, key),
+      buckets: bucketed?.get(key)?.buckets ?? [],
+    }));
+  }
+}
+
+/** A new column for each metric that reads the series of this name. */
+function columnsFor(name: string): Column[] {
+  const stem = /^(.+)_(?:bucket|sum|count)$/.exec(name)?.[1] ?? '';
+  const plain: Metric[] = [...Object.values(COUNTERS), ...Object.values(GAUGES)];
+  const histograms: Metric[] = Object.values(HISTOGRAMS);
+  return [
+    ...plain.filter(({ names }) => names.includes(name)).map((metric) => new Column(metric, false)),
+    ...histograms
+      .filter(({ names }) => names.includes(stem))
+      .map((metric) => new Column(metric, name.endsWith('_bucket'))),
+  ];
+}
+
+export function readingOf(samples: readonly Sample[]): Reading {
+  const builder = new ReadingBuilder();
+  for (const sample of samples) builder.add(sample);
+  return builder.build();
 }
 
 export const EMPTY_READING: Reading = readingOf([]);
 
 /** The readings of several API servers, as one. */
 export function mergeReadings(readings: readonly Reading[]): Reading {
+  if (readings.length === 1 && readings[0]) return { activity: readings[0].activity, state: readings[0].state };
   const merge = (metric: Metric, name: keyof typeof COUNTERS | keyof typeof GAUGES): Table => {
     const rows = readings.flatMap(({ activity, state }) => Object.entries({ ...activity, ...state }[name]));
     return tableOf(rows, metric);

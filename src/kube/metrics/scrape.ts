@@ -1,3 +1,4 @@
+import { StringDecoder } from 'node:string_decoder';
 import type { KubeClient, ReadOptions } from '../client.ts';
 import { KubeError } from '../problem.ts';
 
@@ -9,18 +10,34 @@ export interface Sample {
   le?: string;
 }
 
-export interface Scrape {
-  samples: Sample[];
+/** Takes the samples of one scrape, one after another. */
+export interface SampleSink {
+  add(sample: Sample): void;
+}
+
+interface ScrapeOrigin {
   /** When this API server started. Two scrapes can be subtracted only where it is the same. */
   processStart: number | null;
   connectionId: number;
-  /** `Date.now()` halfway between request and reply, which can be seconds apart. */
+  /** `Date.now()` halfway between the request and the start of the reply, which is when the server counts. */
   at: number;
 }
 
+export interface Scrape extends ScrapeOrigin {
+  samples: Sample[];
+}
+
 export const PROCESS_START = 'process_start_time_seconds';
+/** In seconds since 1970: the year 2286. */
+const LATEST_TIME = 1e10;
+const LONGEST_LINE = 1e6;
 const BUCKET_END = /^([^"]{1,12})",?\} (\S+)/;
 const LABEL = /(\w+)="((?:[^"\\]|\\.)*)",?/y;
+
+/** A metric's value as a time in seconds since 1970, or null where it cannot be one, as with NaN. */
+export function timeIn(value: number | undefined): number | null {
+  return value !== undefined && value > 0 && value < LATEST_TIME ? value : null;
+}
 
 /** Reads Prometheus's text format. Only series whose full name is wanted are parsed. */
 export function parseMetrics(text: string, wanted: (name: string) => boolean): Sample[] {
@@ -34,7 +51,8 @@ export function parseMetrics(text: string, wanted: (name: string) => boolean): S
     start = end + 1;
     const rest = series && line.startsWith(series.prefix) ? BUCKET_END.exec(line.slice(series.prefix.length)) : null;
     if (series && rest) {
-      samples.push({ ...series.sample, le: rest[1], value: Number(rest[2]) });
+      const { name, labels } = series.sample;
+      samples.push({ name, labels, le: rest[1], value: Number(rest[2]) });
       continue;
     }
     const name = /^[a-zA-Z_:][\w:]*/.exec(line)?.[0];
@@ -54,28 +72,86 @@ function parseSample(line: string, nameLength: number): Sample {
     position += 1;
     LABEL.lastIndex = position;
     for (let match = LABEL.exec(line); match; match = LABEL.exec(line)) {
-      labels[match[1] ?? ''] = (match[2] ?? '').replace(/\\(.)/g, (_all, char) => (char === 'n' ? '\n' : char));
+      labels[match[1] ?? ''] = unescaped(match[2] ?? '');
       position = LABEL.lastIndex;
     }
     position += 1;
   }
-  const value = line.slice(position).trim().split(' ')[0] ?? '';
+  const value = line.slice(position).trim().split(' ')[0] || 'NaN';
   return { name: line.slice(0, nameLength), labels, le: labels.le, value: Number(value.replace('Inf', 'Infinity')) };
 }
 
-/** Reads `/metrics`. Use a pinned client to reach the same API server twice. */
-export function scrapeMetrics(
+function unescaped(text: string): string {
+  return text.includes('\\') ? text.replace(/\\(.)/g, (_all, char) => (char === 'n' ? '\n' : char)) : text;
+}
+
+/** The text in blocks of whole lines. */
+async function* blocksOf(chunks: AsyncIterable<Buffer>): AsyncIterable<string> {
+  const decoder = new StringDecoder();
+  let rest = '';
+  for await (const chunk of chunks) {
+    const text = rest + decoder.write(chunk);
+    const end = text.lastIndexOf('\n') + 1;
+    rest = text.slice(end);
+    if (rest.length > LONGEST_LINE) throw notMetrics(200);
+    yield text.slice(0, end);
+  }
+  yield rest;
+}
+
+function notMetrics(status: number): KubeError {
+  return new KubeError({ kind: 'bad-reply', status, message: '/metrics did not answer with metrics' });
+}
+
+/**
+ * Reads `/metrics` as it arrives, into a new sink for each try: a large cluster's is 60 MB. Use a pinned client to
+ * reach the same API server twice.
+ */
+export function streamMetrics<Sink extends SampleSink>(
+  client: KubeClient,
+  wanted: (name: string) => boolean,
+  newSink: () => Sink,
+  options: ReadOptions = {},
+): Promise<ScrapeOrigin & { sink: Sink }> {
+  let read: { sink: Sink; processStart: number | null; answeredAt: number } | undefined;
+
+  async function consume(chunks: AsyncIterable<Buffer>): Promise<void> {
+    const answeredAt = Date.now();
+    const sink = newSink();
+    let processStart: number | null = null;
+    let isMetrics = false;
+    for await (const block of blocksOf(chunks)) {
+      isMetrics ||= /^# (?:HELP|TYPE) /m.test(block);
+      for (const sample of parseMetrics(block, (name) => name === PROCESS_START || wanted(name))) {
+        if (sample.name === PROCESS_START) processStart ??= timeIn(sample.value);
+        sink.add(sample);
+      }
+    }
+    read = isMetrics ? { sink, processStart, answeredAt } : undefined;
+  }
+
+  return client.read('/metrics', { accept: 'text/plain', ...options, consume }, ({ status, ms, connectionId }) => {
+    if (!read) throw notMetrics(status);
+    const { sink, processStart, answeredAt } = read;
+    const sentAt = Date.now() - ms;
+    return { sink, processStart, connectionId, at: Math.round((sentAt + answeredAt) / 2) };
+  });
+}
+
+class SampleList implements SampleSink {
+  readonly samples: Sample[] = [];
+
+  add(sample: Sample): void {
+    this.samples.push(sample);
+  }
+}
+
+/** Reads `/metrics`, and keeps every sample of a few families. */
+export async function scrapeMetrics(
   client: KubeClient,
   wanted: (name: string) => boolean,
   options: ReadOptions = {},
 ): Promise<Scrape> {
-  return client.read('/metrics', { accept: 'text/plain', ...options }, (reply) => {
-    const at = Math.round(Date.now() - reply.ms / 2);
-    if (!/^# (?:HELP|TYPE) /m.test(reply.text)) {
-      throw new KubeError({ kind: 'bad-reply', status: reply.status, message: '/metrics did not answer with metrics' });
-    }
-    const samples = parseMetrics(reply.text, (name) => name === PROCESS_START || wanted(name));
-    const processStart = samples.find(({ name }) => name === PROCESS_START)?.value ?? null;
-    return { samples, processStart, connectionId: reply.connectionId, at };
-  });
+  const { sink, ...origin } = await streamMetrics(client, wanted, () => new SampleList(), options);
+  return { ...origin, samples: sink.samples };
 }

@@ -1,7 +1,7 @@
-import { unique } from '../../collections.ts';
+import { groupBy, sum, unique } from '../../collections.ts';
 import { meanOf } from './histogram.ts';
 import { storedAs } from './objects.ts';
-import { type Activity, histogramOf, sumOf, type Table } from './reading.ts';
+import { type Activity, histogramOf, rowOf, sumOf, type Table } from './reading.ts';
 
 const FEWEST_FAILURES = 3;
 /** A full etcd refuses at once. One that is down or slow makes writes time out. */
@@ -39,10 +39,15 @@ export function writtenResources({ requests }: Activity): string[] {
   return unique(Object.keys(requests).filter(isStoredWrite).map(storedResourceOf));
 }
 
+/** Each table's keys of writes, by resource. Without it, a question about every resource would take quadratic time. */
+const writeKeys = new WeakMap<Table, Map<string, string[]>>();
+
 /** The requests with these verbs for a resource and its subresources, or for those of them that are `named`. */
 export function writesOf(table: Table, resource: string, verbs: readonly string[], named: RegExp = /^/): number {
-  return sumOf(table, (key) => {
+  const byResource = writeKeys.get(table) ?? groupBy(Object.keys(table).filter(isStoredWrite), storedResourceOf);
+  writeKeys.set(table, byResource);
+  return sum(byResource.get(resource) ?? [], (key) => {
     const [verb = '', name = ''] = key.split(' ');
-    return verbs.includes(verb) && isStoredWrite(key) && storedResourceOf(key) === resource && named.test(name);
+    return verbs.includes(verb) && named.test(name) ? rowOf(table, key) : 0;
   });
 }

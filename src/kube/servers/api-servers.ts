@@ -1,7 +1,7 @@
 import { groupBy, most } from '../../collections.ts';
 import type { KubeClient } from '../client.ts';
-import { isWanted, mergeReadings, type Reading, readingOf } from '../metrics/reading.ts';
-import { type Sample, scrapeMetrics } from '../metrics/scrape.ts';
+import { isWanted, mergeReadings, type Reading, ReadingBuilder } from '../metrics/reading.ts';
+import { type Sample, streamMetrics } from '../metrics/scrape.ts';
 import type { Metrics, ServerReading } from '../metrics/window.ts';
 import { earlierReadingOf, figuresOf, metricsBetween, ownRequests } from '../metrics/window.ts';
 import { attempt, type Problem } from '../problem.ts';
@@ -62,9 +62,10 @@ export class ApiServers {
 
   async window(seconds: number): Promise<Metrics> {
     const [start, end] = await Promise.all([this.first(), this.after(seconds)]);
+    const isCountKnown = start.expected !== null || end.servers.length < start.servers.length;
     const known = {
-      serversExpected: start.expected && Math.max(start.expected, start.servers.length),
-      problem: end.problem,
+      serversExpected: isCountKnown ? Math.max(start.expected ?? 0, start.servers.length) : null,
+      problem: end.problem ?? start.problem,
     };
     if (!end.merged)
       return { ...known, state: start.merged?.state ?? null, window: null, servers: start.servers.map(figuresOf) };
@@ -78,7 +79,7 @@ export class ApiServers {
     const isDue = Date.now() - this.searchedAt > SEARCH_EVERY_MS;
     this.mostSeen = isDue ? 1 : Math.max(this.mostSeen, start.servers.length);
     if (isDue) this.searchedAt = Date.now();
-    const isWhole = !isDue && end.servers.length >= this.mostSeen;
+    const isWhole = !isDue && !start.problem && end.servers.length >= this.mostSeen;
     const kept = isWhole ? end.servers.map(({ client }) => client) : [];
     for (const { client } of [...start.servers, ...end.servers]) if (!kept.includes(client)) client.close();
     this.start = isWhole ? Promise.resolve(end) : undefined;
@@ -139,7 +140,17 @@ export class ApiServers {
 async function readServer({ id, client }: ServerConnection, retries: number): Promise<LiveReading> {
   const timeoutMs = Math.max(SCRAPE_DEADLINE_MS, client.requestTimeoutMs);
   const wanted = (name: string): boolean => isWanted(name) || isAdmissionMetric(name);
-  const { samples, processStart, at } = await scrapeMetrics(client, wanted, { timeoutMs, retries, optional: true });
-  const admission = samples.filter(({ name }) => isAdmissionMetric(name));
-  return { ...readingOf(samples), id, client, processStart, at, admission };
+  const options = { timeoutMs, retries, optional: true };
+  const { sink, processStart, at } = await streamMetrics(client, wanted, () => new LiveReadingBuilder(), options);
+  return { ...sink.build(), id, client, processStart, at, admission: sink.admission };
+}
+
+/** Also keeps the webhooks' samples as they are. */
+class LiveReadingBuilder extends ReadingBuilder {
+  readonly admission: Sample[] = [];
+
+  override add(sample: Sample): void {
+    super.add(sample);
+    if (isAdmissionMetric(sample.name)) this.admission.push(sample);
+  }
 }

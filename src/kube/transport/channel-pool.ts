@@ -3,7 +3,7 @@ import type { Identity } from '../config/credentials.ts';
 import { interruption, KubeError } from '../problem.ts';
 import { type Channel, type Incoming, openChannel } from './channel.ts';
 import { DIAL_TIMEOUT_MS, networkError, type Protocol } from './dial.ts';
-import { decode, MAX_REPLY_BYTES, type Reply, receive } from './reply.ts';
+import { decode, decodedChunks, MAX_REPLY_BYTES, type Reply, receive } from './reply.ts';
 import type { RequestInfo } from './request-info.ts';
 import type { LoggedRequest, RequestLog } from './request-log.ts';
 import type { Query, Route } from './route.ts';
@@ -21,6 +21,8 @@ export interface RequestOptions {
   maxBytes?: number;
   /** Gives what arrived within `maxBytes`, where otherwise that is an error. */
   truncates?: boolean;
+  /** Reads a successful reply as it arrives, decompressed, once for each try. The reply's `text` is then empty. */
+  consume?(chunks: AsyncIterable<Buffer>): Promise<void>;
   /** Ends this request early, as an `interrupted` problem. */
   signal?: AbortSignal;
 }
@@ -94,11 +96,12 @@ export class ChannelPool {
     if (channel.multiplexed) park();
     const sentAt = performance.now();
     let incoming: Incoming;
-    let received: Buffer;
+    let received: Buffer = Buffer.alloc(0);
     try {
       incoming = await channel.send({ method, path: entry.target, headers, body, signal });
       entry.outcome = 'cut short';
-      received = await receive(incoming, maxBytes, count, truncates);
+      if (call.consume && incoming.status < 300) await call.consume(decodedChunks(incoming, maxBytes, count));
+      else received = await receive(incoming, maxBytes, count, truncates);
       entry.outcome = incoming.status;
       if (!channel.multiplexed) park();
     } catch (error) {

@@ -1,7 +1,8 @@
 import { isAscii } from 'node:buffer';
 import type { IncomingHttpHeaders } from 'node:http';
+import { pipeline } from 'node:stream';
 import { promisify } from 'node:util';
-import { gunzip } from 'node:zlib';
+import { createGunzip, gunzip } from 'node:zlib';
 import { codeOf } from '../../errors.ts';
 import { formatBytes } from '../../text/quantities.ts';
 import { quoteBriefly } from '../../text/quote.ts';
@@ -11,6 +12,7 @@ import { describePermission, type RequestInfo } from './request-info.ts';
 
 /** The most that one reply may hold, after decompression. */
 export const MAX_REPLY_BYTES = 128e6;
+const CHUNK_BYTES = 64 * 1024;
 
 export interface Reply {
   status: number;
@@ -61,8 +63,41 @@ export async function decode(body: Buffer, headers: IncomingHttpHeaders, maxByte
     return bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
   } catch (error) {
     if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') throw tooLarge(maxBytes);
-    throw new KubeError({ kind: 'bad-reply', message: 'the compressed reply was damaged' });
+    throw damaged();
   }
+}
+
+/** The body in pieces, decompressed, so that it is never held whole. `count` gets the bytes as they were sent. */
+export async function* decodedChunks(
+  { body, headers }: Incoming,
+  maxBytes: number,
+  count: (bytes: number) => void,
+): AsyncIterable<Buffer> {
+  async function* counted(): AsyncIterable<Buffer> {
+    for await (const chunk of body) {
+      count(chunk.length);
+      yield chunk;
+    }
+  }
+  const isCompressed = headers['content-encoding'] === 'gzip';
+  // A failure at either end of the pipeline is thrown by the loop below.
+  const chunks = isCompressed
+    ? pipeline(counted(), createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined)
+    : counted();
+  let size = 0;
+  try {
+    for await (const chunk of chunks) {
+      size += chunk.length;
+      if (size > maxBytes) throw tooLarge(maxBytes);
+      yield chunk;
+    }
+  } catch (error) {
+    throw codeOf(error)?.startsWith('Z_') ? damaged() : error;
+  }
+}
+
+function damaged(): KubeError {
+  return new KubeError({ kind: 'bad-reply', message: 'the compressed reply was damaged' });
 }
 
 function tooLarge(maxBytes: number): KubeError {

@@ -84,7 +84,7 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
   const lost = (what: string, problem: Problem | null): string | false =>
     problem !== null && problem.kind !== 'interrupted' && `${what}: ${problem.message}.`;
   const notes = compact([
-    metrics.window && describeMissingServers(metrics),
+    metrics.window && describeUncountedServers(metrics),
     metrics.state && context.namespace !== null && 'These figures are for all namespaces.',
     state.uncounted && `The API server failed to count the objects of ${plural(state.uncounted, 'resource')}.`,
     webhooksToBlame && 'Slow writes spent most of their time in admission webhooks: see the webhooks check.',
@@ -92,7 +92,8 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
     lost('/readyz could not be read', readinessAfter.problem),
     !metrics.state && lost('APIServices were not checked', apiServices.problem),
   ]);
-  return { gaps: metrics.window ? [] : [describeMissingWindow(metrics)], notes, data, facts };
+  const gaps = compact([metrics.window ? describeMissingServers(metrics) : describeMissingWindow(metrics)]);
+  return { gaps, notes, data, facts };
 }
 
 function describeMissingWindow({ state, problem }: Metrics): string {
@@ -106,9 +107,13 @@ function describeMissingWindow({ state, problem }: Metrics): string {
   return `Without /metrics, only a few reads were timed: ${message}.${remedy}`;
 }
 
+function describeUncountedServers({ servers, serversExpected, problem }: Metrics): string | false {
+  const reached = servers.length === 1 ? 'one API server' : `${servers.length} API servers`;
+  return !problem && serversExpected === null && `These figures are from ${reached}; the cluster may have others.`;
+}
+
+/** A fault can be on one server alone, so one that is known and was not read leaves a gap. */
 function describeMissingServers({ servers: { length: reached }, serversExpected, problem }: Metrics): string | false {
-  if (!problem && serversExpected === null)
-    return `These figures are from ${reached === 1 ? 'one API server' : `${reached} API servers`}; the cluster may have others.`;
   const expected = Math.max(serversExpected ?? 0, problem ? reached + 1 : 0);
   const why = problem ? `: ${problem.message}` : '. Point --server at each of the others';
   return reached < expected && `Only ${reached} of ${expected} API servers could be measured${why}.`;

@@ -80,7 +80,15 @@ export interface Measured extends Window, Reading {
 
 /** What was not read is empty, and so gives no rows. Without a window, `seconds` is 0. */
 export function measuredIn({ state, window }: Metrics, { sampled }: Dump, thresholds: Thresholds): Measured {
-  return { ...EMPTY_READING, seconds: 0, own: [], ...window, state: state ?? EMPTY_READING.state, sampled, thresholds };
+  return {
+    seconds: window?.seconds ?? 0,
+    own: window?.own ?? [],
+    // A recording has only the tables that were known when it was made.
+    activity: { ...EMPTY_READING.activity, ...window?.activity },
+    state: { ...EMPTY_READING.state, ...state },
+    sampled,
+    thresholds,
+  };
 }
 
 /** What every fact begins with. A line of evidence may be written as `condition && line`. */

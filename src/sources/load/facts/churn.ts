@@ -28,6 +28,8 @@ export interface Churn {
   streamingLists: number;
   watches: number;
   shortWatches: number;
+  /** Streaming watches of one object that began. A kubelet closes its own as soon as it sees `immutable`. */
+  singleObjectStreams: number;
   bytes: number;
   /** The time that the server spent on the lists. */
   listSeconds: number;
@@ -40,11 +42,13 @@ export function churnByResource(requests: readonly RequestRow[], measured: Measu
   const limits = measured.thresholds['relist-storm'];
   const reads = requests.filter(({ verb }) => verb === 'LIST' || verb === 'WATCH');
   const active = [...reads.map(({ resource }) => resource), ...writtenResources(activity)];
+  const readsByKey = new Map(reads.map((row) => [`${row.verb} ${row.resource}`, row]));
 
   return unique([...active, ...Object.keys(state.watchers)]).map((resource) => {
     const rowFor = (verb: string): Pick<RequestRow, 'count' | 'rejected'> =>
-      reads.find((row) => row.verb === verb && row.resource === resource) ?? { count: 0, rejected: 0 };
-    const [lists, watches] = [rowFor('LIST'), rowFor('WATCH')];
+      readsByKey.get(`${verb} ${resource}`) ?? { count: 0, rejected: 0 };
+    const lists = rowFor('LIST');
+    const watches = rowFor('WATCH');
     const endedSoon = countUpTo(histogramOf(activity.watchLife, resource), limits.shortWatchSeconds);
     // A watch that is turned away ends at once too.
     const shortWatches = Math.min(watches.count, endedSoon + watches.rejected);
@@ -57,9 +61,11 @@ export function churnByResource(requests: readonly RequestRow[], measured: Measu
     const collectionShare = served > 0 ? countCollectionLists(resource, served, fewScans, measured) / served : 1;
 
     const initialEvents = resourceRowOf(activity.initialEvents, resource);
+    const singleObjectStreams = resourceRowOf(activity.singleObjectStreams, resource);
+    const ofCollections = Math.max(0, shortWatches - singleObjectStreams);
     // Where most short watches come with a list, what they begin with is history and not the collection.
-    const replays = initialEvents >= EVENTS_IN_A_REPLAY * shortWatches && lists.count < shortWatches / 2;
-    const streamingLists = Math.max(resourceRowOf(activity.streamingLists, resource), replays ? shortWatches : 0);
+    const replays = initialEvents >= EVENTS_IN_A_REPLAY * ofCollections && lists.count < ofCollections / 2;
+    const streamingLists = Math.max(resourceRowOf(activity.streamingLists, resource), replays ? ofCollections : 0);
     const streams = streamingLists > 0;
 
     const own = measured.own.filter(({ key }) => key === `LIST ${resource}`);
@@ -68,7 +74,10 @@ export function churnByResource(requests: readonly RequestRow[], measured: Measu
     const bytes = lessOwn(histogramOf(activity.listBytes, resource).sum, (request) => request.bytes ?? 0);
     const objects = lessOwn(returnedOf(resource, activity), ({ limit }) => limit ?? 0);
     return {
-      ...{ resource, streamingLists, shortWatches },
+      resource,
+      streamingLists,
+      shortWatches,
+      singleObjectStreams,
       lists: lists.count,
       collectionLists: Math.round(collectionShare * lists.count),
       watches: watches.count,

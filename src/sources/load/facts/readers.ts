@@ -75,7 +75,7 @@ function relistsFact(churn: Churn, { seconds, activity, sampled }: Measured, thr
     ...{ resource, seconds, throttling, clients: [] },
     lists: collectionLists + streamingLists,
     // Each list of one object goes with a watch of that object, and those do not count.
-    shortWatches: Math.min(shortWatches, churn.watches - (churn.lists - collectionLists)),
+    shortWatches: Math.min(shortWatches, churn.watches - (churn.lists - collectionLists)) - churn.singleObjectStreams,
     queued: sum(readsOf(resource, sampled), ({ waiting }) => waiting),
   };
 }
@@ -108,13 +108,16 @@ function listCostFact(churn: Churn, { seconds, activity, state }: Measured, thro
 }
 
 function briefWatchesFact(
-  { resource, lists, watches }: Churn,
+  { resource, lists, watches, singleObjectStreams }: Churn,
   { seconds, activity, thresholds }: Measured,
 ): BriefWatches {
   const { briefSeconds } = thresholds['watch-loop'];
   const brief = Math.min(watches, countUpTo(histogramOf(activity.watchLife, resource), briefSeconds));
   const line = `In ${formatSeconds(seconds)}: ${formatCount(brief)} watches that ended within ${formatSeconds(briefSeconds)}, and ${plural(lists, 'list')}.`;
-  return { ...measuredFact('brief-watches', line), resource, seconds, clients: [], watches: brief - lists };
+  const single =
+    singleObjectStreams > 0 && `${formatCount(singleObjectStreams)} watches of single objects do not count.`;
+  const unexplained = brief - lists - singleObjectStreams;
+  return { ...measuredFact('brief-watches', line, single), resource, seconds, clients: [], watches: unexplained };
 }
 
 export function deliveriesFact(resource: string, { activity, seconds, state }: Measured): Deliveries {

@@ -60,6 +60,7 @@ describeWith(['kubernetes', 'haproxy', 'tmux', 'prometheus', 'victoria-metrics']
     const [direct, balanced] = await Promise.all([load('1s', lab().url), load('1s')]);
     await lab().api.delete(`${leases}/${metadata.name}`);
     expect(direct.checks.load.data.serversExpected).toBe(2);
+    expect([direct.checks.load.status, balanced.checks.load.status]).toEqual(['partial', 'complete']);
     expect(direct.checks.load.notes.join()).toContain('Only 1 of 2 API servers');
     expect(balanced.checks.load.notes).toEqual([]);
   });

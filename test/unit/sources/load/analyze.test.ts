@@ -3,6 +3,8 @@ import { parseAllDocuments } from 'yaml';
 import { histogram, judge, lists, NOW, requests, series, watchers } from './scrapes.ts';
 
 const watches = (resource, count, seconds) => requests('WATCH', resource, [[count, seconds]]);
+const streams = (scope, count) =>
+  series('apiserver_watch_list_duration_seconds_count', { resource: 'configmaps', scope }, count);
 const storm = [lists('pods', 100), watches('pods', 100, 0.01)];
 const etcd = (samples, operation = 'update') =>
   histogram('etcd_request_duration_seconds', { operation, resource: 'leases' }, samples);
@@ -161,6 +163,29 @@ describe('the verdict on load', () => {
       ],
       {},
       [],
+    ],
+    [
+      "kubelets' streaming watches of immutable ConfigMaps",
+      [watches('configmaps', 300, 0.01), streams('resource', 300)],
+      {},
+      [],
+    ],
+    [
+      'the same beside one informer that starts',
+      [
+        watches('configmaps', 300, 0.01),
+        streams('resource', 300),
+        streams('cluster', 1),
+        series('apiserver_init_events_total', { resource: 'configmaps' }, 9000),
+      ],
+      {},
+      [],
+    ],
+    [
+      'the same beside a loop of watches',
+      [watches('configmaps', 500, 0.01), streams('resource', 300)],
+      {},
+      ['warning watch-loop configmaps'],
     ],
     ["this run's own lists", [lists('pods', 100), watches('pods', 100, 5)], own(95, 'LIST pods', 200, 20), []],
 
@@ -440,4 +465,12 @@ describe("a storm's users", () => {
     expect(JSON.stringify(fixes[0])).toContain(words);
     expect(fixes.at(-1).description).toMatch(/jitter.*bookmarks.*page/);
   });
+});
+
+it.each([
+  ['that its Lease tells of', { serversExpected: 2 }],
+  ['whose reading failed', { problem: { kind: 'timeout', message: 'no reply' } }],
+])('is partial without an API server %s', (_name, known) => {
+  const { status, notes } = judge([], { metrics: { servers: [server('a', 10)], ...known } });
+  expect([status, notes[0]]).toEqual(['partial', expect.stringContaining('Only 1 of 2')]);
 });
