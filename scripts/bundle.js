@@ -58,6 +58,42 @@ const requireBuiltins = {
   },
 };
 
+// Gives each parser the script of its worker thread as a string, since the executable has no file to start one from.
+const inlineWorkers = {
+  name: 'inline-workers',
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.parser\.ts$/ }, async ({ path }) => withWorkerScript(path, await bundleWorker(path)));
+  },
+};
+
+function withWorkerScript(path, script) {
+  const call = 'scriptFor(import.meta.url)';
+  const source = readFileSync(path, 'utf8');
+  if (!source.includes(call)) throw new Error(`${path} must set its workerScript to ${call}.`);
+  return { contents: source.replace(call, () => JSON.stringify(script)), loader: 'ts' };
+}
+
+async function bundleWorker(parserPath) {
+  const contents = `
+    import { parser } from ${JSON.stringify(parserPath)};
+    import { serve } from './src/sources/input/worker.ts';
+    serve(parser);`;
+  const noWorkers = {
+    name: 'no-workers',
+    setup: (bundler) => bundler.onLoad({ filter: /\.parser\.ts$/ }, ({ path }) => withWorkerScript(path, '')),
+  };
+  const { outputFiles } = await build({
+    ...common,
+    entryPoints: [],
+    stdin: { contents, resolveDir: root },
+    format: 'cjs',
+    write: false,
+    define: { ...common.define, 'import.meta.url': '""' },
+    plugins: [dropUnused, noWorkers],
+  });
+  return outputFiles[0].text;
+}
+
 const REQUIRE =
   "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
 
@@ -76,7 +112,7 @@ const common = {
   metafile: true,
   logLevel: 'warning',
   define: { 'process.env.NODE_ENV': '"production"' },
-  plugins: [dropUnused],
+  plugins: [dropUnused, inlineWorkers],
 };
 
 /** The licences of the bundled packages, which ask to travel with their code. */

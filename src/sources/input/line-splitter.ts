@@ -12,6 +12,8 @@ export interface FileSink {
   lines(block: Buffer, firstLine: number, lastLine: number): void;
   /** Where given, a line above the limit arrives here in pieces, the last with its `\n`, and is not skipped. */
   longLine?(piece: Buffer): void;
+  /** Awaited between chunks, so that a slow sink holds the reading back. */
+  catchUp?(): Promise<void>;
   end?(): void | Promise<void>;
 }
 

@@ -49,10 +49,13 @@ export async function readLines(files: readonly string[], control: ReadControl, 
     const onDamage = (): void => {
       if (!signal.aborted && summary.damaged.at(-1) !== source.name) summary.damaged.push(source.name);
     };
+    let file: FileSink | undefined;
     let splitter: LineSplitter | undefined;
     for await (const chunk of unpack(counted(source), source, onDamage)) {
-      splitter ??= new LineSplitter(sink(source.name));
+      file ??= sink(source.name);
+      splitter ??= new LineSplitter(file);
       splitter.write(chunk);
+      await file.catchUp?.();
       // A small gzip chunk can unpack to a great deal.
       if (signal.aborted) break;
     }

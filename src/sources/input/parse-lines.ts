@@ -1,0 +1,53 @@
+import type { BlockParser } from './block-parser.ts';
+import type { FileSink } from './line-splitter.ts';
+import { ParserPool } from './parser-pool.ts';
+import { type ReadControl, readLines } from './read-lines.ts';
+import type { InputSummary } from './summary.ts';
+
+/** Reading waits while more blocks than this are being parsed, or wait for their turn. */
+const MAX_BLOCKS_AHEAD = 32;
+
+/** Takes what a parser made of one file, on the main thread and in the file's order. */
+export interface ResultSink<Result> extends Pick<FileSink, 'longLine' | 'end'> {
+  /** `firstLine` and `lastLine` are the numbers of the block's lines, from 1. */
+  take(result: Result, firstLine: number, lastLine: number): void;
+}
+
+/** `readLines`, with the blocks of a large input parsed on several threads. */
+export async function parseLines<Result>(
+  files: readonly string[],
+  control: ReadControl,
+  parser: BlockParser<Result>,
+  sinkFor: (name: string) => ResultSink<Result>,
+): Promise<InputSummary> {
+  const pool = new ParserPool(parser);
+  try {
+    return await readLines(files, control, (name) => inOrder(pool, sinkFor(name)));
+  } finally {
+    await pool.stop();
+  }
+}
+
+function inOrder<Result>(pool: ParserPool<Result>, sink: ResultSink<Result>): FileSink {
+  const turns: Promise<void>[] = [];
+
+  function enqueue<Value>(value: Promise<Value> | Value, deliver: (value: Value) => void): void {
+    const turn = Promise.all([value, turns.at(-1)]).then(([ready]) => deliver(ready as Value));
+    // A failure is thrown where its turn is awaited.
+    turn.catch(() => undefined);
+    turns.push(turn);
+  }
+
+  return {
+    lines: (block, firstLine, lastLine) =>
+      enqueue(pool.parse(block), (result) => sink.take(result, firstLine, lastLine)),
+    longLine: sink.longLine && ((piece) => enqueue(Buffer.from(piece), (copy) => sink.longLine?.(copy))),
+    async catchUp() {
+      while (turns.length > MAX_BLOCKS_AHEAD) await turns.shift();
+    },
+    async end() {
+      await turns.at(-1);
+      await sink.end?.();
+    },
+  };
+}
