@@ -32,6 +32,14 @@ const culpritSchema = z.looseObject({
   namespace: z.string().optional(),
 });
 
+const incidentSchema = z.looseObject({
+  from: z.string(),
+  to: z.string(),
+  severity: z.enum(SEVERITIES),
+  summary: z.string(),
+  culprit: culpritSchema.optional(),
+});
+
 const findingSchema = z.looseObject({
   id: z.string(),
   code: z.string(),
@@ -42,6 +50,8 @@ const findingSchema = z.looseObject({
   confidence: z.enum(['measured', 'inferred']),
   measure: z.looseObject({ value: z.number(), unit: z.string(), threshold: z.number().nullable() }).nullable(),
   culprit: culpritSchema.optional(),
+  /** Where the source covers a period: the times at which the fault held, in order. */
+  incidents: z.array(incidentSchema).optional(),
   causedBy: z.string().optional(),
   ignored: z.string().optional(),
   baseline: z.enum(['new', 'worse', 'unchanged']).optional(),

@@ -110,12 +110,39 @@ export interface Assessment<Data extends object = object> {
   sawNothing?: boolean;
   /** All of them: a list is cut short only when it is drawn. */
   facts: Fact[];
+  /** Further facts, from a source that covers a period. The runner judges each window and joins them into incidents. */
+  series?: Series;
+}
+
+/** In milliseconds, on the source's clock. */
+export interface Period {
+  from: number;
+  to: number;
+}
+
+/** What was measured in one window of time. */
+export interface FactWindow extends Period {
+  facts: Fact[];
+}
+
+/** All that a source covers. Its windows come in any order and may overlap, and empty ones may be left out. */
+export interface Series extends Period {
+  windows: FactWindow[];
+}
+
+/** A fault that held in consecutive windows, as its source is told of it. */
+export interface Fault extends Period {
+  code: string;
+  /** One for each window. */
+  facts: Fact[];
 }
 
 /** What live checks and log readers have in common: all but how they observe. */
 export interface Analysis<Observation = unknown, Data extends object = object> {
   /** Pure. */
   analyze(observation: Observation, context: AnalyzeContext): Assessment<Data>;
+  /** Adds to the data what it says of faults, once the runner has found them in the series. Pure. */
+  withFaults?(data: Data, faults: readonly Fault[], observation: Observation): Data;
   /** Checks the data of a saved report before `view` sees it. */
   dataSchema: ZodType<Data>;
   view(data: Data): Block[];

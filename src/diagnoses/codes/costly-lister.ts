@@ -1,6 +1,6 @@
 import { formatBytes, formatMs, formatRate } from '../../text/quantities.ts';
 import { defineDiagnosis } from '../diagnosis.ts';
-import { blame, type Traffic, whoOf } from '../facts/client.ts';
+import { blame, isBurst, type Traffic, whoOf } from '../facts/client.ts';
 import { limitFix, stopFixes } from '../fixes/clients.ts';
 import { LOAD_SYMPTOMS } from '../symptoms.ts';
 
@@ -13,7 +13,16 @@ export interface ListCost extends Traffic<'list-cost'> {
   serverSeconds: number;
   /** Whether the server was queueing or rejecting requests. */
   throttling: boolean;
+  /** The same client's watches of the resource, where the source can tell. */
+  watches?: number;
+  /** The mean time of a read of one object meanwhile, where the source cannot tell sizes. */
+  getSeconds?: number;
 }
+
+/** An informer watches after each list. A poller has more lists than this for each watch. */
+const LISTS_PER_WATCH = 3;
+/** Where lists are not so many times slower than reads of one object, it is the server that is slow. */
+const LIST_TO_GET = 5;
 
 const CHANGE_CLIENT =
   'In the client: replace the polling with an informer, which lists once and then watches. Until then, poll less often, and narrow the list: an agent on each node needs only fieldSelector=spec.nodeName=NODE.';
@@ -39,7 +48,10 @@ export const costlyLister = defineDiagnosis({
     const excess = Math.max(bytesPerSecond / warningBytesPerSecond, busyPercent / warningBusyPercent);
     // Small lists are slow only because something else is.
     const areSmall = (bytes ?? Infinity) / lists < limits.minimumListBytes;
-    if (lists < limits.minimumCount || excess < 1 || areSmall) return undefined;
+    if (lists < limits.minimumCount || excess < 1 || areSmall || isBurst(fact)) return undefined;
+    const isInformer = lists <= LISTS_PER_WATCH * (fact.watches ?? 0);
+    const isServerSlow = serverSeconds / lists < LIST_TO_GET * (fact.getSeconds ?? 0);
+    if (isInformer || isServerSlow) return undefined;
     const cost =
       bytes === null ? `${formatMs((1000 * serverSeconds) / lists)} each` : `${formatBytes(bytesPerSecond)} a second`;
     return {

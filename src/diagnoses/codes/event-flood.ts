@@ -1,14 +1,13 @@
 import { formatRate } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
-import { type Attributed, blame, whoOf } from '../facts/client.ts';
+import { type Attributed, blame, isBurst, type Measured, whoOf } from '../facts/client.ts';
 import { describeGrowth, WRITE_VERBS } from '../facts/writes.ts';
 import { inNamespace, kubectl, look } from '../fix.ts';
 import { limitFix, stopFixes } from '../fixes/clients.ts';
 import { sharing, WRITE_SYMPTOMS } from '../symptoms.ts';
 
 /** The Events that one source created or updated; where none is known, all of them. */
-export interface EventWrites extends Seen<'event-writes'>, Attributed {
-  seconds: number;
+export interface EventWrites extends Seen<'event-writes'>, Attributed, Measured {
   writes: number;
   /** The reporting component first, then the field manager. */
   components: string[];
@@ -33,6 +32,7 @@ export const eventFlood = defineDiagnosis({
     const rate = writes / seconds;
     const isNamed = components.length + clients.length > 0;
     if (rate < warningPerSecond * (isNamed ? 1 : Math.max(2, nodes / 100))) return undefined;
+    if (isBurst(fact)) return undefined;
     const traffic = { ...fact, resource: 'events' };
     const selector = reason ? ['--field-selector', `reason=${reason}`] : [];
     const watchThem = kubectl`get events ${inNamespace(namespace, '-A')} ${selector} --watch-only`;

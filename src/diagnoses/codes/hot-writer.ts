@@ -1,5 +1,6 @@
 import { formatRate, plural } from '../../text/quantities.ts';
 import { defineDiagnosis } from '../diagnosis.ts';
+import { isBurst } from '../facts/client.ts';
 import { blameWriters, type Rewrites, showWriters, targetOf, WRITE_VERBS, writerOf } from '../facts/writes.ts';
 import { limitFix, stopFixes } from '../fixes/clients.ts';
 import { sharing, WRITE_SYMPTOMS } from '../symptoms.ts';
@@ -22,7 +23,7 @@ export const hotWriter = defineDiagnosis({
   takes: ['rewrites'],
   diagnose(fact: Rewrites, limits) {
     const { resource, seconds, writes, objects, hottest, noChange, bytesEach, contested, conflicts } = fact;
-    if (contested || conflicts || writes < limits.minimumCount) return undefined;
+    if (contested || conflicts || writes < limits.minimumCount || isBurst(fact)) return undefined;
     const rate = writes / seconds;
     const bytesPerSecond = noChange ? 0 : rate * (bytesEach ?? 0);
     const isHeavy = rate >= limits.totalPerSecond || bytesPerSecond >= limits.warningBytesPerSecond;

@@ -1,12 +1,14 @@
 import { formatRate } from '../../text/quantities.ts';
 import { defineDiagnosis } from '../diagnosis.ts';
-import { blame, type Traffic, whoOf } from '../facts/client.ts';
+import { blame, isBurst, type Traffic, whoOf } from '../facts/client.ts';
 import { limitFix, stopFixes } from '../fixes/clients.ts';
 import { LOAD_SYMPTOMS } from '../symptoms.ts';
 
 /** Watches of one resource that ended at once, and had no list before them. */
 export interface BriefWatches extends Traffic<'brief-watches'> {
   watches: number;
+  /** The same client's lists, where the source can tell. A relist loop has one before each watch. */
+  lists?: number;
 }
 
 export const watchLoop = defineDiagnosis({
@@ -25,7 +27,9 @@ export const watchLoop = defineDiagnosis({
   takes: ['brief-watches'],
   diagnose(fact: BriefWatches, { warningPerSecond, criticalPerSecond, minimumCount }) {
     const rate = fact.watches / fact.seconds;
-    if (fact.watches < minimumCount || rate < warningPerSecond) return undefined;
+    if (fact.watches < minimumCount || rate < warningPerSecond || isBurst(fact)) return undefined;
+    const isRelisting = fact.watches <= 2 * (fact.lists ?? 0);
+    if (isRelisting) return undefined;
     return {
       ...blame(fact),
       severity: rate >= criticalPerSecond ? 'critical' : 'warning',

@@ -6,6 +6,8 @@ import { bypass, failOpen, fixesForCalls, shortenTimeout } from '../fixes/webhoo
 import { WEBHOOK_SYMPTOMS } from '../symptoms.ts';
 
 const FABRIC8_TIMEOUT_MS = 10_000;
+/** A webhook's first calls after a restart are often slow. */
+const FEWEST_SLOW_CALLS = 3;
 
 function summaryOf(fact: WebhookCalls): string {
   const { subject, isNamed, outcome, refused, ms, request } = fact;
@@ -58,6 +60,7 @@ export const webhookSlow = defineDiagnosis({
     const seconds = Math.max(ms ?? 0, chainMs) / 1000;
     const isSlowAlone = hangs || ms === null || ms >= warningSeconds * 1000;
     if (outcome === 'unreachable' || (!isSlowAlone && seconds < warningSeconds)) return undefined;
+    if ((fact.slowCallsInAll ?? Infinity) < FEWEST_SLOW_CALLS && seconds < criticalSeconds) return undefined;
     return {
       severity: (hangs || seconds >= criticalSeconds) && !sinceStart ? 'critical' : 'warning',
       subject,

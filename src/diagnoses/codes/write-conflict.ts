@@ -1,9 +1,13 @@
 import { formatCount, formatList, formatRate } from '../../text/quantities.ts';
 import { defineDiagnosis } from '../diagnosis.ts';
+import { isBurst } from '../facts/client.ts';
 import { blameWriters, type Rewrites, showWriters, targetOf, WRITE_VERBS, writerOf } from '../facts/writes.ts';
 import { runCheck } from '../fix.ts';
 import { limitFix } from '../fixes/clients.ts';
 import { sharing, WRITE_SYMPTOMS } from '../symptoms.ts';
+
+/** Where only the order of writes was seen, two clients that take turns less often may just share the object. */
+const TURNS_PER_SECOND = 0.6;
 
 const RETRY =
   'In the client: read the object again before each retry and back off, or send a patch, which needs no resource version. See that only one replica writes.';
@@ -25,8 +29,9 @@ export const writeConflict = defineDiagnosis({
     const { resource, seconds, contested, conflicts } = fact;
     const { count = 0, of = 0 } = conflicts ?? {};
     const isLoop = count >= Math.max(minimumCount, conflictsPerSecond * seconds, (conflictPercent * of) / 100);
-    const fight = contested && contested.takeovers >= minimumCount ? contested : undefined;
-    if (!fight && !isLoop) return undefined;
+    const fewestTakeovers = Math.max(minimumCount, contested?.isFromTurns ? TURNS_PER_SECOND * seconds : 0);
+    const fight = contested && contested.takeovers >= fewestTakeovers ? contested : undefined;
+    if ((!fight && !isLoop) || isBurst(fact)) return undefined;
     const rate = (fight?.takeovers ?? count) / seconds;
     const chooseOwner = `Decide which of them owns ${fight?.field ?? 'the field'}, and take it out of the other's manifest or tell that one to ignore it (in Argo CD, ignoreDifferences).`;
     return {

@@ -31,10 +31,25 @@ export interface Attributed {
   who?: string;
 }
 
-/** What some clients did to one resource in so many seconds. */
-export interface Traffic<Kind extends string = string> extends Seen<Kind>, Attributed {
-  resource: string;
+/** The time over which a rate was measured. */
+export interface Measured {
   seconds: number;
+  /** How long the source looked, where `seconds` runs only from the first of the requests to the last. */
+  observedSeconds?: number;
+}
+
+/** What some clients did to one resource in so many seconds. */
+export interface Traffic<Kind extends string = string> extends Seen<Kind>, Attributed, Measured {
+  resource: string;
+}
+
+/** A start-up, a failover or a rollout is over sooner. */
+const LASTING_SECONDS = 8;
+
+/** Whether traffic was over too soon to be a fault. In a short log, half of its length is enough. */
+export function isBurst({ seconds, observedSeconds }: Measured): boolean {
+  if (observedSeconds === undefined) return false;
+  return seconds < Math.max(1, Math.min(LASTING_SECONDS, observedSeconds / 2));
 }
 
 /** The subject of a summary. */

@@ -44,6 +44,8 @@ export interface WebhookCalls extends Seen<'webhook-calls'> {
   target?: string;
   /** How many calls ended so. */
   calls?: number;
+  /** Where a source sees only the slow calls among many: how many it saw in all that it read. */
+  slowCallsInAll?: number;
   /** A request that was timed from outside: `Creating a pod in "etl"`. */
   request?: { what: string; ms: number; bound?: 'at least' | 'up to' };
   /** The figures are averages since the API server started, so the fault may be over. */

@@ -18,7 +18,12 @@ export interface Rewrites extends Traffic<'rewrites'> {
   /** What one write adds to etcd; null where that is not known. */
   bytesEach: number | null;
   /** A field that the managers keep taking from each other, and how often. The field is null where it was not seen. */
-  contested?: { field: string | null; takeovers: number };
+  contested?: {
+    field: string | null;
+    takeovers: number;
+    /** Only the requests were seen, and not what they changed. */
+    isFromTurns?: boolean;
+  };
   /** Requests for the resource that got 409, and all that could have. */
   conflicts?: { count: number; of: number };
 }
