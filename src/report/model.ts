@@ -22,6 +22,8 @@ const workloadSchema = z.looseObject({ kind: z.string(), namespace: z.string(), 
 
 const culpritSchema = z.looseObject({
   user: z.string().optional(),
+  /** Where several users are at fault: those after the busiest. */
+  otherUsers: z.array(z.string()).optional(),
   workload: workloadSchema.optional(),
   /** The workloads that share the user's service account, where one cannot be told. */
   suspects: z.array(workloadSchema).optional(),

@@ -4,6 +4,7 @@ import { compareWithBaseline } from '../report/baseline.ts';
 import { type Finding, type Report, SCHEMA_VERSION, severityRank } from '../report/model.ts';
 import { rank } from '../report/ranking.ts';
 import { matchesGlob } from '../text/glob.ts';
+import { pathOf } from '../text/quantities.ts';
 import { plainDeep } from '../text/sanitize.ts';
 import { VERSION } from '../version.ts';
 import type { Conclusion } from './conclude.ts';
@@ -44,12 +45,22 @@ export function applyPolicy(report: Report, { ignore, baseline }: Policy): Repor
   return baseline ? compareWithBaseline(marked, baseline) : marked;
 }
 
+/** A key that a rule leaves out fits anything. One that it has fits only a finding that has it too. */
+function fits(pattern: string | undefined, value: string | null | undefined): boolean {
+  return pattern === undefined || (typeof value === 'string' && matchesGlob(pattern, value));
+}
+
 function markIgnored({ ignored: _earlier, ...finding }: Finding, rules: readonly IgnoreRule[]): Finding {
+  const { user, otherUsers = [], workload } = finding.culprit ?? {};
+  // A rule for one culprit must not hide a second. The workloads of the other users are not known.
+  const onlyWorkload = workload && otherUsers.length === 0 ? pathOf(workload) : undefined;
   const rule = rules.find(
-    ({ code, subject, namespace }) =>
-      (code === undefined || code === finding.code) &&
-      (subject === undefined || matchesGlob(subject, finding.subject)) &&
-      (namespace === undefined || (finding.namespace !== null && matchesGlob(namespace, finding.namespace))),
+    (one) =>
+      (one.code === undefined || one.code === finding.code) &&
+      fits(one.subject, finding.subject) &&
+      fits(one.namespace, finding.namespace) &&
+      [user, ...otherUsers].every((name) => fits(one.user, name)) &&
+      fits(one.workload, onlyWorkload),
   );
   return rule ? { ...finding, ignored: plainDeep(rule.reason) } : finding;
 }

@@ -36,8 +36,13 @@ const ignoreRuleSchema = section({
     .optional(),
   subject: pattern,
   namespace: pattern,
+  user: pattern,
+  workload: pattern.refine((value) => value === undefined || /[/*]/.test(value), 'must be namespace/name'),
   reason: z.string('is required: say why the finding is ignored').trim().min(1, 'must not be empty'),
-}).refine((rule) => rule.code ?? rule.subject ?? rule.namespace, 'needs a code, a subject or a namespace');
+}).refine(
+  (rule) => rule.code ?? rule.subject ?? rule.namespace ?? rule.user ?? rule.workload,
+  'needs a code, a subject, a namespace, a user or a workload',
+);
 
 const thresholdsOfCodes = Object.entries(DIAGNOSES).map(([code, { thresholds }]) => {
   const ofCode = section(Object.fromEntries(Object.keys(thresholds).map((name) => [name, threshold])));

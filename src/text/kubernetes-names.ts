@@ -16,15 +16,33 @@ export function splitResource(resource: string): { plural: string; group: string
   return { plural, group: group.join('.') };
 }
 
-/** Whether a field manager is one of Kubernetes' own programs. */
-export const isControlPlane = (manager: string): boolean =>
-  /^(?:kube-(?:apiserver|controller-manager|scheduler)|kubelet|k3s|kubelite|cloud-controller-manager)$/.test(manager);
+/** Kubernetes' own programs, by the names that they have as field managers, as sources of Events and as users. */
+const CONTROL_PLANE = {
+  programs: [
+    ...[
+      'kube-apiserver',
+      'kube-controller-manager',
+      'kube-scheduler',
+      'kubelet',
+      'cloud-controller-manager',
+      'k3s',
+      'kubelite',
+    ],
+    ...['default-scheduler', 'job-controller', 'replicaset-controller', 'deployment-controller'],
+  ],
+  users: /^system:(?:kube-|node:|apiserver)/,
+  /** In kube-system, where each controller has one of its own. */
+  serviceAccounts: /^(?:[\w-]+-controller|generic-garbage-collector|horizontal-pod-autoscaler)$/,
+};
 
-/** Whether a user is one of Kubernetes' own programs, or a controller inside one. */
-export const isControlPlaneUser = (user: string): boolean =>
-  /^system:(?:kube-|node:|apiserver|serviceaccount:kube-system:(?:[\w-]+-controller|generic-garbage-collector|horizontal-pod-autoscaler)$)/.test(
-    user,
-  );
+/** Whether a field manager or an Event's source is one of Kubernetes' own programs. */
+export const isControlPlane = (program: string): boolean => CONTROL_PLANE.programs.includes(program);
+
+export function isControlPlaneUser(user: string): boolean {
+  const account = serviceAccountOf(user);
+  if (!account) return CONTROL_PLANE.users.test(user);
+  return account.namespace === 'kube-system' && CONTROL_PLANE.serviceAccounts.test(account.name);
+}
 
 /** Words in the names of network plugins, DNS, proxies, tunnels and storage drivers. */
 const INFRASTRUCTURE_WORDS = [
@@ -56,3 +74,11 @@ export const isInfrastructure = ({ namespace, name }: { namespace: string; name:
 export const OWN_LIMIT = { prefix: 'apipressure-', label: 'app.kubernetes.io/managed-by=apipressure' };
 
 export const isOwnLimit = (name: string | null | undefined): boolean => name?.startsWith(OWN_LIMIT.prefix) === true;
+
+/** The version of the Priority and Fairness API that a server prefers. */
+export function flowControlVersion(serverVersion: string | null): string {
+  const minor = minorOf(serverVersion) ?? Infinity;
+  if (minor >= 29) return 'v1';
+  if (minor >= 26) return 'v1beta3';
+  return minor >= 23 ? 'v1beta2' : 'v1beta1';
+}

@@ -58,8 +58,9 @@ export function whoOf({ clients, who }: Attributed, unknown: string = 'Someone')
   return who ?? (formatList(clients.map(nameOf), 2) || unknown);
 }
 
-export function culpritOf({ clients: [first] }: Attributed): Culprit {
-  return { user: first?.user, workload: first?.workload, suspects: first?.suspects };
+export function culpritOf({ clients: [first, ...others] }: Attributed): Culprit {
+  const otherUsers = others.map(({ user }) => user);
+  return { user: first?.user, otherUsers, workload: first?.workload, suspects: first?.suspects };
 }
 
 export const CONFIRM_LOAD = runCheck('load', 'See whether it is still going on');

@@ -34,7 +34,7 @@ function restrain(clients: readonly Client[], flow: Flow, minor: number): Advice
   const requests = `${clients.length > 1 ? 'their' : 'its'} ${formatList([...flow.verbs])} requests for ${flow.resource}`;
   const isMeasured = clients.every(({ concurrency }) => concurrency !== undefined);
   const isSequential = isMeasured && sum(clients, ({ concurrency = 0 }) => concurrency) < CONCURRENT;
-  const noLimitWorks = `No limit would slow ${them}: flow control caps the requests that run at once, and these come one at a time.`;
+  const noLimitWorks = `No limit would slow ${them}: flow control caps the requests that run at once, and these mostly come one at a time.`;
   if (clients.some(isVital)) {
     const queue = `Queue ${requests} apart with a FlowSchema, so that other clients get their turn`;
     return isSequential ? noLimitWorks : flowSchemaFix(queue, flow, 'queue');
@@ -46,7 +46,7 @@ function restrain(clients: readonly Client[], flow: Flow, minor: number): Advice
     return isSequential ? noLimitWorks : flowSchemaFix(limit, flow, 'limit');
   const block = (reason: string): Step =>
     flowSchemaFix(`${reason}, no limit slows ${them}. If you can do without ${requests}, block them`, flow, 'block');
-  if (isSequential) return block('As the requests come one at a time');
+  if (isSequential) return block('As the requests mostly come one at a time');
   return [flowSchemaFix(limit, flow, 'limit'), !isMeasured && block('If the requests come one at a time')];
 }
 
@@ -102,7 +102,7 @@ function showRevisions({ workload }: Client): Advice {
 export function stopFixes({ clients: [client] }: Traffic): Advice {
   const account = client && !isControlPlaneUser(client.user) && serviceAccountOf(client.user);
   if (!account) return [];
-  const listPods = kubectl`-n ${account.namespace} get pods -o wide --field-selector spec.serviceAccountName=${account.name}`;
+  const listPods = kubectl`-n ${account.namespace} get pods --field-selector spec.serviceAccountName=${account.name} -o wide`;
   if (isVital(client))
     return [
       look(

@@ -1,5 +1,11 @@
 import { createHash } from 'node:crypto';
-import { minorOf, OWN_LIMIT, serviceAccountOf, splitResource } from '../../text/kubernetes-names.ts';
+import {
+  flowControlVersion,
+  minorOf,
+  OWN_LIMIT,
+  serviceAccountOf,
+  splitResource,
+} from '../../text/kubernetes-names.ts';
 import { type Command, change, kubectl, type Step } from '../fix.ts';
 
 /** The requests that a FlowSchema takes. */
@@ -29,13 +35,6 @@ const LEVELS: Record<Restraint, { shares: number; response: string; precedence: 
     precedence: 50,
   },
 };
-
-const API_VERSIONS: readonly [sinceMinor: number, version: string][] = [
-  [29, 'v1'],
-  [26, 'v1beta3'],
-  [23, 'v1beta2'],
-  [0, 'v1beta1'],
-];
 
 /** The subresources that are written in loops. Flow control has no wildcard for those of one resource. */
 const SUBRESOURCES = ['status', 'scale'];
@@ -67,8 +66,9 @@ function ruleFor({ resource, verbs }: Flow): string {
        resources: ${JSON.stringify([...resources])}, namespaces: ["*"], clusterScope: true}`;
 }
 
-function manifestFor(flow: Flow, restraint: Restraint, minor: number): string {
-  const apiVersion = `flowcontrol.apiserver.k8s.io/${API_VERSIONS.find(([since]) => minor >= since)?.[1]}`;
+function manifestFor(flow: Flow, restraint: Restraint, serverVersion: string | null): string {
+  const minor = minorOf(serverVersion) ?? Infinity;
+  const apiVersion = `flowcontrol.apiserver.k8s.io/${flowControlVersion(serverVersion)}`;
   const name = nameOf(flow, restraint);
   const metadata = `{name: ${name},\n  labels: {${OWN_LIMIT.label.replace('=', ': ')}}}`;
   const { shares, response, precedence } = LEVELS[restraint];
@@ -106,7 +106,7 @@ export function removeLimit(name: string): Command {
 /** A priority level of their own for these requests, in the server's API version. */
 export function flowSchemaFix(description: string, flow: Flow, restraint: Restraint): Step {
   const apply: Command = ({ serverVersion, commands }) => {
-    const manifest = manifestFor(flow, restraint, minorOf(serverVersion) ?? Infinity);
+    const manifest = manifestFor(flow, restraint, serverVersion);
     return `${commands.kubectl('apply', '-f', '-')} <<'EOF'\n${manifest}\nEOF`;
   };
   return change(description, apply, removeLimit(nameOf(flow, restraint)));

@@ -1,26 +1,86 @@
 import type { KubeClient } from '../../kube/client.ts';
 import { listPages } from '../../kube/lists/paging.ts';
 import type { KubeObject } from '../../kube/objects.ts';
-import { PODS } from '../../kube/resources.ts';
+import { JOBS, namespacedResource, PODS, type Resource } from '../../kube/resources.ts';
 import { serviceAccountOf } from '../../text/kubernetes-names.ts';
 import { type Workload, workloadOf } from './owner.ts';
+import { type PodSpec, servesNodes } from './pod-spec.ts';
 
-const PODS_READ = 20;
+/** A DaemonSet on the largest cluster that Kubernetes supports, and one page more to see that the list has ended. */
+const MOST_PODS = 5500;
+const MOST_SUSPECTS = 20;
+const BOUNDS = { timeoutMs: 3000, retries: 0, optional: true };
+const UNFINISHED = ['status.phase!=Succeeded', 'status.phase!=Failed'];
 
-/** The workload whose pods run under a user's service account. Nothing where several share it, or none is seen. */
-export async function workloadOfUser(
-  client: KubeClient,
-  user: string,
-): Promise<(Workload & { namespace: string }) | undefined> {
+const RESOURCES = new Map<string, Resource>([
+  ['Deployment', namespacedResource('apps', 'deployments')],
+  ['StatefulSet', namespacedResource('apps', 'statefulsets')],
+  ['DaemonSet', namespacedResource('apps', 'daemonsets')],
+  ['Job', JOBS],
+]);
+
+type Placed = Workload & { namespace: string };
+
+/** What runs under a service account. */
+interface Runners {
+  workload?: Placed;
+  suspects?: Placed[];
+  replicas?: number;
+  servesNodes?: boolean;
+}
+
+interface Owners {
+  /** `pods` leaves out those that are being deleted. */
+  owners: { workload: Placed; pods: number }[];
+  complete: boolean;
+}
+
+interface WorkloadSpec {
+  replicas?: number;
+  template?: { spec?: PodSpec };
+}
+
+/** The workloads whose pods run under a user's service account. One is named only where all its pods were read. */
+export async function runnersOfUser(client: KubeClient, user: string): Promise<Runners | undefined> {
   const account = serviceAccountOf(user);
   if (!account) return undefined;
-  const { namespace, name } = account;
-  const workloads: Workload[] = [];
-  const list = { resource: PODS, namespace, fieldSelector: `spec.serviceAccountName=${name}`, metadataOnly: true };
-  const bounds = { pageSize: PODS_READ, maxItems: PODS_READ, timeoutMs: 3000, retries: 0, optional: true };
-  await listPages<KubeObject>(client, { ...list, ...bounds }, (pod) => workloads.push(workloadOf(pod)));
-  const [first] = workloads;
-  return first && workloads.every((one) => one.kind === first.kind && one.name === first.name)
-    ? { ...first, namespace }
-    : undefined;
+  const selector = `spec.serviceAccountName=${account.name}`;
+  const unfinished = await readOwners(client, account.namespace, [selector, ...UNFINISHED].join());
+  // With no pod left running, the requests came from one that has just ended.
+  const hasEnded = unfinished.complete && unfinished.owners.length === 0;
+  const { owners, complete } = hasEnded ? await readOwners(client, account.namespace, selector) : unfinished;
+  const [first] = owners;
+  if (!first) return undefined;
+  if (owners.length > 1 || !complete)
+    return { suspects: owners.slice(0, MOST_SUSPECTS).map(({ workload }) => workload) };
+  const spec = await readSpec(client, first.workload);
+  return {
+    workload: first.workload,
+    replicas: spec?.replicas ?? first.pods,
+    servesNodes: spec?.template?.spec && servesNodes(spec.template.spec),
+  };
+}
+
+async function readOwners(client: KubeClient, namespace: string, fieldSelector: string): Promise<Owners> {
+  const byName = new Map<string, Owners['owners'][number]>();
+  const list = { resource: PODS, namespace, fieldSelector, metadataOnly: true, pageSize: 500, maxItems: MOST_PODS };
+  const { complete } = await listPages<KubeObject>(client, { ...list, ...BOUNDS }, (pod) => {
+    const { kind, name } = workloadOf(pod);
+    const owner = byName.get(`${kind}/${name}`) ?? { workload: { kind, namespace, name }, pods: 0 };
+    if (!pod.metadata?.deletionTimestamp) owner.pods += 1;
+    byName.set(`${kind}/${name}`, owner);
+  });
+  return { owners: [...byName.values()], complete };
+}
+
+/** By a list, which the printed role allows. */
+async function readSpec(client: KubeClient, { kind, namespace, name }: Placed): Promise<WorkloadSpec | undefined> {
+  const resource = RESOURCES.get(kind);
+  if (!resource) return undefined;
+  let found: WorkloadSpec | undefined;
+  const list = { resource, namespace, fieldSelector: `metadata.name=${name}`, ...BOUNDS };
+  await listPages<{ spec?: WorkloadSpec }>(client, list, ({ spec }) => {
+    found = spec;
+  });
+  return found;
 }

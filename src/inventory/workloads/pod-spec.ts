@@ -15,6 +15,23 @@ export function isFinishedPod({ status }: Pod): boolean {
   return status?.phase === 'Succeeded' || status?.phase === 'Failed';
 }
 
+/** Where a node keeps its network plugins, and the sockets of its storage drivers. */
+const PLUGIN_FOLDER = /\/cni\b|\/kubelet\/(?:plugins|csi-plugins)|\/xtables\.lock$/;
+
+/** Whether a pod has the marks of a network or storage plugin, or says itself that the cluster needs it. */
+export function servesNodes(spec: PodSpec): boolean {
+  const containers = containersOf(spec);
+  const setsRoutes = containers.some(
+    ({ securityContext }) => securityContext?.privileged || securityContext?.capabilities?.add?.includes('NET_ADMIN'),
+  );
+  return (
+    /^system-(?:node|cluster)-critical$/.test(spec.priorityClassName ?? '') ||
+    (spec.hostNetwork === true && setsRoutes) ||
+    (spec.volumes ?? []).some(({ hostPath }) => PLUGIN_FOLDER.test(hostPath?.path ?? '')) ||
+    containers.some(({ args = [] }) => args.some((arg) => arg.startsWith('--csi-address')))
+  );
+}
+
 /** Visits each ConfigMap that the kubelet fetches for a pod. `via` says where the spec names it. */
 export function visitConfigMaps(spec: PodSpec, visit: (name: string, via: string) => void): void {
   for (const { configMap, projected } of spec.volumes ?? []) {

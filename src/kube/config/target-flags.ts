@@ -7,12 +7,12 @@ const REPEATED = [
 ];
 
 /**
- * The flags that aim a command at the same cluster, as the same user, in any terminal. A pod has no context, so its
- * commands fail until the reader names one. A log has no `target`, and gets only the flags that were given.
+ * The flags that aim a command at the same cluster, as the same user, in any terminal. A pod and a log (which has no
+ * `target`) have no context, so their commands fail until the reader names one, and never reach the current one.
  */
 export function targetFlags(flags: ConnectionFlags, target?: Target): string[] {
-  const inPod = target && !flags.server && !flags.cluster;
-  const context = target?.context ?? (inPod ? 'YOUR-CONTEXT' : flags.context);
+  const placeholder = flags.server || flags.cluster ? undefined : 'YOUR-CONTEXT';
+  const context = target?.context ?? flags.context ?? placeholder;
   const server = flags.server?.replace(/(^|\/\/)[^/]*@/, '$1');
   const values: Record<string, unknown> = { ...flags, context, server };
   return REPEATED.flatMap((key) =>

@@ -14,6 +14,7 @@ import { clientRows, withCulprits } from './facts/clients.ts';
 import { etcdFacts, objectCountFacts, readinessFact, serverFacts, timedReadRows } from './facts/health.ts';
 import { deliveriesFact, openWatchFacts, trafficOf } from './facts/readers.ts';
 import { errorFacts, isWrite, latencyFacts, webhooksExplainWrites } from './facts/requests.ts';
+import { ownLimitFacts } from './facts/throttling.ts';
 import { writeFacts } from './facts/writes.ts';
 import { type LoadObservation, measuredIn } from './observation.ts';
 
@@ -39,6 +40,7 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
     ...faults.map((fault) => withCulprits(fault, observation, context.serverVersion)),
     ...calm.map((resource) => seconds > 0 && deliveriesFact(resource, measured)),
     ...queues,
+    ...ownLimitFacts(observation.ownLimits ?? [], measured),
     ...(observation.busy ?? []).flatMap((busy) => writeFacts(busy, measured)),
     ...serverFacts(metrics.servers, context.now),
     ...errorFacts(requests, unavailable),

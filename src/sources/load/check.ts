@@ -1,5 +1,5 @@
 import { most, unique } from '../../collections.ts';
-import { workloadOfUser } from '../../inventory/workloads/by-user.ts';
+import { runnersOfUser } from '../../inventory/workloads/by-user.ts';
 import { likelyCount } from '../../kube/metrics/objects.ts';
 import { EMPTY_READING } from '../../kube/metrics/reading.ts';
 import { readReadiness } from '../../kube/preflight.ts';
@@ -13,6 +13,7 @@ import { culpritsOf, dumpShowsRunning, sightingsOf } from './facts/clients.ts';
 import { trafficOf } from './facts/readers.ts';
 import { busyResources } from './facts/writes.ts';
 import { watchBusyResources } from './live/metadata-watch.ts';
+import { readOwnLimits } from './live/own-limits.ts';
 import { DumpSampler } from './live/queue-dump.ts';
 import { timeReads } from './live/timed-reads.ts';
 import { type LoadObservation, type LoadOptions, type Measured, measuredIn } from './observation.ts';
@@ -56,14 +57,16 @@ async function collect(context: CollectContext<LoadOptions>): Promise<LoadObserv
   const measured = measuredIn(metrics, sampler.result(), thresholds);
   const last = (await servers.after(options.window)).merged ?? EMPTY_READING;
   const unwatched = busyResources(measured, (resource) => likelyCount(last, resource), thresholds);
-  const [readinessAfter, busy, workloads] = await Promise.all([
+  const [readinessAfter, busy, workloads, ownLimits] = await Promise.all([
     readReadiness(client),
     watchBusyResources(client, unwatched, measured, bookmark),
     nameReaders(context, measured, sampler),
+    readOwnLimits(client, measured, context.serverVersion),
   ]);
   return {
     quotaBytes: options.etcdQuota ?? null,
     ...{ metrics, reads, busy, workloads, readinessAfter },
+    ownLimits,
     readinessBefore: context.readiness,
     apiServices: { unavailable, problem },
     dump: sampler.result(),
@@ -86,6 +89,6 @@ async function nameReaders(
   // More samples can turn a fault into another kind, which has other culprits.
   const judged = trafficOf({ ...measured, sampled }, context.verdictOn).faults;
   const users = unique(judged.flatMap((fault) => culpritsOf(fault, sampled).slice(0, 2)).map(({ user }) => user));
-  const found = await Promise.all(users.slice(0, 5).map((user) => workloadOfUser(context.client, user)));
+  const found = await Promise.all(users.slice(0, 5).map((user) => runnersOfUser(context.client, user)));
   return Object.fromEntries(found.flatMap((workload, index) => (workload ? [[users[index], workload]] : [])));
 }

@@ -1,7 +1,7 @@
 import { compact } from '../../collections.ts';
 import type { EventWrites } from '../../diagnoses/codes/event-flood.ts';
 import type { Seen } from '../../diagnoses/diagnosis.ts';
-import type { Client } from '../../diagnoses/facts/client.ts';
+import type { Runners } from '../../diagnoses/facts/client.ts';
 import type { Rewrites } from '../../diagnoses/facts/writes.ts';
 import type { Thresholds } from '../../diagnoses/list.ts';
 import { EMPTY_READING, type Reading } from '../../kube/metrics/reading.ts';
@@ -29,6 +29,8 @@ export interface SampledRequests {
   waiting: number;
   /** The seats that they held, added up over all samples: a measure of what they cost. */
   weight?: number;
+  /** The user's mean number of requests for this resource, in the samples that showed one running. */
+  concurrency?: number;
 }
 
 export interface Dump {
@@ -64,7 +66,9 @@ export interface LoadObservation {
   metrics: Metrics;
   dump: Dump;
   /** What runs under the users that stood out. */
-  workloads?: Record<string, NonNullable<Client['workload']>>;
+  workloads?: Record<string, Runners>;
+  /** The FlowSchemas that this tool's fixes made. Each has a priority level of the same name. */
+  ownLimits?: string[];
   busy?: BusyResource[];
   reads: TimedRead[];
   readinessBefore: Readiness;

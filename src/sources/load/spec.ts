@@ -76,6 +76,12 @@ export const loadSpec: CheckSpec = {
     { group: '', resources: ['events'], verbs: ['get'], purpose: 'the reason of a flood of Events' },
     { group: '', resources: ['namespaces'], verbs: ['get'], purpose: 'time a read that reaches etcd' },
     {
+      group: 'flowcontrol.apiserver.k8s.io',
+      resources: ['flowschemas'],
+      verbs: ['list'],
+      purpose: 'find a limit that a fix left behind',
+    },
+    {
       group: 'apiregistration.k8s.io',
       resources: ['apiservices'],
       verbs: ['list'],

@@ -113,7 +113,7 @@ describeWith(['kubernetes'], 'a cluster with add-ons and traffic', () => {
       user: poller.user.username,
       workload: { kind: 'DaemonSet', namespace: 'logging', name: 'shipper' },
     });
-    expect(JSON.stringify(finding.fixes)).toContain('rollout undo daemonset/shipper');
+    expect(JSON.stringify(finding.fixes)).toContain('rollout history daemonset/shipper');
     expect(JSON.stringify(finding.fixes)).not.toContain('cheap');
   });
 

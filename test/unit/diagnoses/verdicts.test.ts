@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { diagnoseAll } from '../../../src/diagnoses/diagnose.ts';
-import { fix, kubectl, writeFixes } from '../../../src/diagnoses/fix.ts';
+import { kubectl, look, writeFixes } from '../../../src/diagnoses/fix.ts';
 import { thresholdsWith } from '../../../src/diagnoses/list.ts';
 import { commandsFor } from '../../../src/text/shell.ts';
 import { settingWith } from '../diagnose.ts';
@@ -18,10 +18,10 @@ it('keeps each value of a command in one quoted word, and aims the command at th
 });
 
 it('flattens fixes, and drops those that are absent or repeated', () => {
-  const look = fix('Look', kubectl`get pods`);
-  expect(writeFixes(['Wait.', false, [look, null, [look]]], settingWith())).toEqual([
+  const step = look('Look', kubectl`get pods`);
+  expect(writeFixes(['Wait.', false, [step, null, [step]]], settingWith())).toEqual([
     { description: 'Wait.' },
-    { description: 'Look', command: 'kubectl get pods' },
+    { description: 'Look', command: 'kubectl get pods', risk: 'none' },
   ]);
 });
 

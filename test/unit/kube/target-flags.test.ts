@@ -9,7 +9,7 @@ it.each([
   ['a context and --server', { server }, { context: 'prod' }, `--context=prod --server=${server}`],
   ['--server alone', { server, token: 'hunter2', password: 'hunter2' }, { context: null }, `--server=${server}`],
   ['a pod', {}, { context: null }, '--context=YOUR-CONTEXT'],
-  ['a log', {}, undefined, ''],
+  ['a log', {}, undefined, '--context=YOUR-CONTEXT'],
   ['a log and flags', { context: 'a', asGroup: ['b', 'c'] }, undefined, '--context=a --as-group=b --as-group=c'],
 ])('aims commands for %s', (_name, flags, target, expected) => {
   expect(targetFlags(flags, target).join(' ')).toBe(expected);
@@ -17,9 +17,8 @@ it.each([
 
 it("aims the demo's commands at the recorded cluster, and not at the reader's", async () => {
   const { json } = await apipressure(['demo', '-o=json']);
-  const commands = json.findings.flatMap(({ fixes }) => fixes.map(({ command }) => command));
-  // `audit` reads a file, and reaches no cluster.
-  const withKubectl = commands.filter((command) => /^kubectl (?!apipressure audit)/.test(command));
+  const commands = json.findings.flatMap(({ fixes }) => fixes.map(({ command, undo }) => [command, undo])).flat();
+  const withKubectl = commands.filter((command) => /^kubectl /.test(command));
   expect(withKubectl.length).toBeGreaterThan(5);
   expect(withKubectl.filter((command) => !command.includes(`--context=${json.source.context}`))).toEqual([]);
 });

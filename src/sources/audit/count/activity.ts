@@ -1,3 +1,4 @@
+import { isControlPlaneUser } from '../../../text/kubernetes-names.ts';
 import type { AuditEvent } from '../read/event.ts';
 import type { Client } from './clients.ts';
 import type { Span } from './table.ts';
@@ -9,10 +10,6 @@ const RECENT_WRITES = 2 ** 16;
 
 /** An object that is written less often in a minute is not being rewritten. */
 const FEWEST_REWRITES = 3;
-
-/** Heartbeats, rollouts and batches make these write a great deal on a healthy cluster. */
-const OWN_COMPONENT =
-  /^system:(?:kube-|node:|apiserver|serviceaccount:kube-system:(?:[\w-]+-controller|generic-garbage-collector|horizontal-pod-autoscaler)$)/;
 
 /** What one client did to one resource in one minute. */
 export interface Use extends Span {
@@ -65,7 +62,8 @@ export class Activity {
 
   written(event: AuditEvent, client: Client): void {
     const { verb, code, resource, namespace, name, subresource } = event;
-    if (!resource || OWN_COMPONENT.test(client.user) || event.uri.includes('dryRun=')) return;
+    // Heartbeats, rollouts and batches make the control plane write a great deal on a healthy cluster.
+    if (!resource || isControlPlaneUser(client.user) || event.uri.includes('dryRun=')) return;
     const use = this.of(event, client);
     use.writes += 1;
     if (code === 409) use.conflicts += 1;

@@ -24,7 +24,7 @@ export const READ_FAULTS = {
 } as const;
 
 type Sampled = readonly SampledRequests[];
-type User = Required<ClientRow>;
+type User = Required<ClientRow> & Pick<SampledRequests, 'concurrency'>;
 
 const weightOf = ({ weight, requests }: SampledRequests | User): number => weight ?? requests;
 const requestsOf = (groups: Sampled | readonly User[]): number =>
@@ -57,7 +57,9 @@ export const sightingsOf = (resource: string, sampled: Sampled): number => reque
 
 export function culpritsAmong(groups: Sampled, share: number = CULPRIT_SHARE): User[] {
   const least = share * sum(groups, weightOf);
-  return clientRows(groups).filter(({ requests, weight }) => requests >= CULPRIT_REQUESTS && weight >= least);
+  return clientRows(groups)
+    .filter(({ requests, weight }) => requests >= CULPRIT_REQUESTS && weight >= least)
+    .map((row) => ({ ...row, concurrency: groups.find(({ user }) => user === row.user)?.concurrency }));
 }
 
 export function culpritsOf({ kind, resource }: ReadFault, sampled: Sampled): User[] {
@@ -72,12 +74,17 @@ export function withCulprits(
 ): ReadFault {
   const seen = clientRows(readsOf(fault.resource, dump.sampled, READ_FAULTS[fault.kind].verbs));
   const culprits = culpritsOf(fault, dump.sampled);
-  const workloadOf = new Map(Object.entries(workloads ?? {}));
+  const runnersOf = new Map(Object.entries(workloads ?? {}));
   const line =
     seen.length > 0 ? describeUsers(seen, culprits) : `The users are not known: ${whyUnseen(dump, version)}.`;
   return {
     ...fault,
-    clients: culprits.map(({ user, priorityLevel }) => ({ user, priorityLevel, workload: workloadOf.get(user) })),
+    clients: culprits.map(({ user, priorityLevel, concurrency }) => ({
+      user,
+      priorityLevel,
+      concurrency,
+      ...runnersOf.get(user),
+    })),
     evidence: [...fault.evidence, line],
   };
 }

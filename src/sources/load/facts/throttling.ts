@@ -1,5 +1,6 @@
 import { compact, unique } from '../../../collections.ts';
 import type { QueueUse } from '../../../diagnoses/codes/apf-throttled.ts';
+import type { OwnLimit } from '../../../diagnoses/codes/throttle-left-over.ts';
 import { countAbove, meanOf } from '../../../kube/metrics/histogram.ts';
 import { histogramOf, type Reading, rowOf, sumOf } from '../../../kube/metrics/reading.ts';
 import { formatMs } from '../../../text/durations.ts';
@@ -53,6 +54,19 @@ export function queueFact(level: PriorityLevelRow, measured: Measured): QueueUse
     requests: Math.max(waits.count, dispatched + rejected),
     delayed: Math.max(0, countAbove(waits, waitSeconds) - ownDelayed.length),
   };
+}
+
+/** How much each of this tool's own limits had to do in the window. */
+export function ownLimitFacts(names: readonly string[], measured: Measured): OwnLimit[] {
+  const { seconds, activity } = measured;
+  if (seconds === 0) return [];
+  const levels = priorityLevelRows(measured);
+  return names.map((name) => {
+    const { dispatched = 0, rejected = 0, waiting = 0 } = levels.find((level) => level.name === name) ?? {};
+    // A request that its client gave up on is in neither count.
+    const requests = Math.max(dispatched + rejected, histogramOf(activity.queueWait, name).count) + waiting;
+    return { ...measuredFact('own-limit'), name, requests, seconds };
+  });
 }
 
 /** With Priority and Fairness turned off, the server turns away whatever exceeds its limits of requests in flight. */

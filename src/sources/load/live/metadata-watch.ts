@@ -23,7 +23,6 @@ const WATCH_OPTIONS = {
 };
 const EVENTS_READ = 5;
 const EVENT_OPTIONS = { ...BOUNDS, timeoutMs: 2000, maxBytes: 20_000 };
-const BUILT_IN_COMPONENT = /^(?:kubelet|default-scheduler|(?:job|replicaset|deployment)-controller)$/;
 
 /** A resource version from late in the window, and when it was read. All resources of one etcd share its numbers. */
 interface Bookmark {
@@ -115,7 +114,7 @@ async function eventSourceOf(
     const events = compact((await Promise.all(reads)).map(({ value }) => value));
     const [component = ''] = ranked(events, componentOf)[0] ?? [];
     const theirs = events.filter((event) => componentOf(event) === component);
-    const isBuiltIn = isControlPlane(manager) || BUILT_IN_COMPONENT.test(component);
+    const isBuiltIn = isControlPlane(manager) || isControlPlane(component);
     if (isBuiltIn && 2 * theirs.filter(({ type }) => type === 'Warning').length <= theirs.length) continue;
 
     const [namespace = null, inNamespace = 0] = ranked(own, (metadata) => metadata.namespace)[0] ?? [];

@@ -1,3 +1,4 @@
+import { groupBy } from '../../../collections.ts';
 import type { KubeClient } from '../../../kube/client.ts';
 import { ETCD_READ_PATH } from '../../../kube/preflight.ts';
 import { attempt } from '../../../kube/problem.ts';
@@ -18,8 +19,12 @@ const MAX_GROUPS = 200;
 const OVERLAP_MS = 250;
 const BOUNDS = { timeoutMs: 3000, maxBytes: 16e6, retries: 0, optional: true };
 
+type Group = Required<Omit<SampledRequests, 'concurrency'>>;
+
 /** One request, as a group of one. */
-type DumpedRequest = Required<SampledRequests> & { path: string; arrivedAt: string; sampledAt: number };
+type DumpedRequest = Group & { path: string; arrivedAt: string; sampledAt: number };
+
+const flowOf = ({ user, resource }: Group): string => `${user} ${resource}`;
 
 /** The clients' requests for resources in one dump, and those for the dump itself. Columns differ between versions, so they are found by name. */
 export function parseDump(text: string): DumpedRequest[] {
@@ -51,6 +56,8 @@ export function parseDump(text: string): DumpedRequest[] {
 /** Looks at who is being served or kept waiting. Metrics name no user; only this dump does. */
 export class DumpSampler {
   private readonly seen = new Map<string, DumpedRequest>();
+  /** By user and resource: the samples that showed a request running, and all the requests in those. */
+  private readonly presence = new Map<string, { samples: number; requests: number }>();
   private ownUser: string | undefined;
   private samples = 0;
   private problem: Dump['problem'] = null;
@@ -77,7 +84,7 @@ export class DumpSampler {
   }
 
   result(): Dump {
-    const groups = new Map<string, Required<SampledRequests>>();
+    const groups = new Map<string, Group>();
     for (const { path, arrivedAt: _arrivedAt, sampledAt, requests, waiting, weight, ...kind } of this.seen.values()) {
       if (this.isOwn(kind.user, path, sampledAt)) continue;
       const group = groups.get(JSON.stringify(kind)) ?? { ...kind, requests: 0, waiting: 0, weight: 0 };
@@ -86,8 +93,16 @@ export class DumpSampler {
       group.weight += weight;
       groups.set(JSON.stringify(kind), group);
     }
-    const sampled = [...groups.values()].sort((a, b) => b.requests - a.requests).slice(0, MAX_GROUPS);
+    const sampled = [...groups.values()]
+      .sort((a, b) => b.requests - a.requests)
+      .slice(0, MAX_GROUPS)
+      .map((group) => ({ ...group, concurrency: this.concurrencyOf(group) }));
     return { samples: this.samples, sampled, problem: this.samples > 0 ? null : this.problem };
+  }
+
+  private concurrencyOf(group: Group): number | undefined {
+    const presence = this.presence.get(flowOf(group));
+    return presence && presence.requests / presence.samples;
   }
 
   /** The other checks of this run list while the dump is sampled. */
@@ -111,6 +126,12 @@ export class DumpSampler {
 
   private add(requests: readonly DumpedRequest[]): void {
     this.samples += 1;
+    for (const [flow, own] of groupBy(requests, flowOf)) {
+      // Older servers show only the requests that wait, which says nothing of how many run.
+      if (own.every(({ waiting }) => waiting)) continue;
+      const earlier = this.presence.get(flow) ?? { samples: 0, requests: 0 };
+      this.presence.set(flow, { samples: earlier.samples + 1, requests: earlier.requests + own.length });
+    }
     for (const request of requests) {
       const key = `${request.user} ${request.path} ${request.arrivedAt}`;
       const earlier = this.seen.get(key);

@@ -89,7 +89,7 @@ describeWith(['kubernetes'], 'load', () => {
     const limit = await lab().kubectl([
       'get',
       'prioritylevelconfiguration',
-      'limit-flink-flink-operator-pods',
+      /apipressure-[\w-]+/.exec(finding.fixes[0].undo)[0],
       '-o',
       'json',
     ]);

@@ -96,7 +96,7 @@ describeWith(['kubernetes'], 'webhooks', () => {
       ]);
       expect(faults[0].evidence.join()).toContain('hangs and fails closed');
       expect([status, webhook('later').state, hooks.hung.calls.length]).toEqual(['complete', 'not-reached', 1]);
-      for (const { command } of faults[0].fixes) await paste(lab(), command);
+      for (const { command } of faults[0].fixes) if (command) await paste(lab(), command);
       const patched = await lab().api.get(`${configurationsPath('mutating')}/closed-hung`);
       expect(patched.webhooks).toMatchObject([
         { timeoutSeconds: 2, failurePolicy: 'Ignore', namespaceSelector: { matchLabels: { closed: 'yes' } } },

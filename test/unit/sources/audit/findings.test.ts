@@ -260,7 +260,7 @@ describe('findings', () => {
       'system:serviceaccount:flink:operator (fabric8/6.9.2) relisted pods in a loop, up to 10 times a second, from 2026-01-05 10:02:00 UTC.',
     );
     expect(findings[0].fixes.map(({ command }) => command)).toContain(
-      'kubectl -n flink get pods --field-selector spec.serviceAccountName=operator',
+      'kubectl -n flink get pods --field-selector spec.serviceAccountName=operator -o wide',
     );
     expect(data.storms).toMatchObject([
       { start: '2026-01-05T10:02:00.000Z', shortWatches: 300, clients: [{ ...FLINK, lists: 300 }] },

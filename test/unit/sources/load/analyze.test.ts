@@ -452,7 +452,7 @@ describe("a storm's users", () => {
   ])('writes the FlowSchema for %s', (version, apiVersion, shares) => {
     const [priorityLevel] = manifestOf(stormBy([seen('alice', 40)], version));
     expect(priorityLevel.apiVersion).toBe(`flowcontrol.apiserver.k8s.io/${apiVersion}`);
-    expect(priorityLevel.spec.limited[shares]).toBe(5);
+    expect(priorityLevel.spec.limited[shares]).toBe(version ? 1 : 0);
   });
 
   it.each([
