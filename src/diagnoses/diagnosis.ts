@@ -16,6 +16,8 @@ export interface Seen<Kind extends string = string> {
   confidence: 'measured' | 'inferred' | 'likely' | 'guess';
   /** The source's own lines: what it read or timed. */
   evidence: string[];
+  /** It is from totals alone, so its finding gives way to that of a closer look at the same subject. */
+  isOutline?: boolean;
   namespace?: string | null;
   about?: About;
   /** In milliseconds, on the source's clock. Left out for a state that holds now. */

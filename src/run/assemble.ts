@@ -1,5 +1,6 @@
 import { type Diagnosed, linkCauses } from '../diagnoses/causes.ts';
 import { FINDING_CODES } from '../diagnoses/list.ts';
+import { foldOutlines } from '../diagnoses/outlines.ts';
 import { compareWithBaseline } from '../report/baseline.ts';
 import { type Finding, type Report, SCHEMA_VERSION, severityRank } from '../report/model.ts';
 import { rank } from '../report/ranking.ts';
@@ -27,12 +28,13 @@ export function assembleReport(parts: ReportParts, policy: Policy): Report {
   const ofChecks = [...conclusions.values()].flatMap((conclusion) => conclusion.findings);
   // A check that has measured the same fault on the server says more than this run's own requests do.
   const unmeasured = findings.filter((own) => !ofChecks.some(({ finding }) => finding.code === own.finding.code));
+  const distinct = foldOutlines([...ofChecks, ...unmeasured]);
   const report: Report = {
     schemaVersion: SCHEMA_VERSION,
     toolVersion: VERSION,
     generatedAt,
     source: plainDeep(source),
-    findings: rank(linkCauses(withPlainText(worstOfEachId([...ofChecks, ...unmeasured]))), FINDING_CODES),
+    findings: rank(linkCauses(withPlainText(worstOfEachId(distinct))), FINDING_CODES),
     checks: Object.fromEntries([...conclusions].map(([name, { result }]) => [name, result])),
     cost,
   };

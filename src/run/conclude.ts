@@ -27,10 +27,10 @@ export function conclude(name: string, analysis: Analysis, observed: Observed, s
   const gaps = [...assessment.gaps, ...unexplained(observed.failedReads ?? [], assessment)];
   const status =
     assessment.data === null || assessment.sawNothing ? 'failed' : gaps.length > 0 ? 'partial' : 'complete';
-  return {
-    result: plainDeep({ status, notes: unique([...gaps, ...assessment.notes]), data: assessment.data ?? {} }),
-    findings: demoteDoubtful(diagnoseAll(name, assessment.facts, setting)),
-  };
+  const findings = demoteDoubtful(diagnoseAll(name, assessment.facts, setting));
+  const finished = assessment.finish?.(findings);
+  const notes = unique([...gaps, ...assessment.notes, ...(finished?.notes ?? [])]);
+  return { result: plainDeep({ status, notes, data: finished?.data ?? assessment.data ?? {} }), findings };
 }
 
 export function verdictFinder(setting: Setting): AnalyzeContext['verdictOn'] {

@@ -1,4 +1,5 @@
 import type { ZodType } from 'zod';
+import type { Diagnosed } from '../diagnoses/causes.ts';
 import type { Verdict } from '../diagnoses/diagnosis.ts';
 import type { Fact, FindingCode, Thresholds } from '../diagnoses/list.ts';
 import type { ReadContext } from '../inventory/context.ts';
@@ -112,6 +113,11 @@ export interface Assessment<Data extends object = object> {
   facts: Fact[];
   /** Further facts, from a source that covers a period. The runner judges each window and joins them into incidents. */
   series?: Series;
+  /**
+   * Runs after the verdict, to mark the rows that findings are about. Each finding comes with the very fact that it
+   * was made from. Its data replaces `data`, and its notes are added.
+   */
+  finish?(findings: readonly Diagnosed[]): { data?: Data; notes?: string[] };
 }
 
 /** In milliseconds, on the source's clock. */

@@ -13,6 +13,8 @@ export interface KnownWebhook {
   configuration?: string;
   failsOpen?: boolean;
   timeoutSeconds?: number;
+  /** What its rules name, as the metrics write it; `*` stands for any. */
+  resources?: string[];
   namespaceSelector?: Selector;
   service?: { namespace: string; name: string } | null;
   /** What stands behind the Service. */
@@ -46,10 +48,20 @@ export interface WebhookCalls extends Seen<'webhook-calls'> {
   calls?: number;
   /** Where a source sees only the slow calls among many: how many it saw in all that it read. */
   slowCallsInAll?: number;
+  /** How many calls there were in all, where the source counts every call. */
+  outOf?: number;
+  /** How many had ended so before. A short window may hold only one. */
+  earlierCalls?: number;
   /** A request that was timed from outside: `Creating a pod in "etl"`. */
   request?: { what: string; ms: number; bound?: 'at least' | 'up to' };
   /** The figures are averages since the API server started, so the fault may be over. */
   sinceStart?: boolean;
+}
+
+/** Whether the calls are too few to be more than bad luck. That is known only where every call was counted. */
+export function areRare(fact: WebhookCalls, minimumShare: number, minimumCount: number): boolean {
+  const { calls = 1, outOf, earlierCalls = 0 } = fact;
+  return outOf !== undefined && (calls < minimumShare * outOf || calls + earlierCalls < minimumCount);
 }
 
 /** "3 requests to UPDATE configmaps". */

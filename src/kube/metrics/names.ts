@@ -52,6 +52,11 @@ function requestOf(labels: Labels): string | undefined {
   return `${named} ${resource}${subresource ? `/${subresource}` : ''}`;
 }
 
+/** "validating CREATE quota.example.com". */
+function webhookOf({ type, operation, name }: Labels): string | undefined {
+  return name ? `${type === 'validating' ? type : 'mutating'} ${operation} ${name}` : undefined;
+}
+
 const when =
   (applies: (labels: Labels) => boolean, key: Metric['key']): Metric['key'] =>
   (labels) =>
@@ -123,10 +128,16 @@ export const COUNTERS = {
   /** From 1.28, together with the errors. */
   etcdRequests: { names: ['etcd_requests_total'], key: all },
   etcdWriteErrors: { names: ['etcd_request_errors_total'], key: when(isEtcdWrite, resourceOf) },
-  webhookSeconds: { names: ['apiserver_admission_webhook_admission_duration_seconds_sum'], key: all },
+  /** Calls that failed, and so failed their request. */
   webhookFailures: {
     names: ['apiserver_admission_webhook_rejection_count'],
-    key: when(({ error_type: type }) => type === 'calling_webhook_error', all),
+    key: when(({ error_type: type }) => type === 'calling_webhook_error', webhookOf),
+  },
+  /** From 1.23, together with the failures that were let pass. */
+  webhookRequests: { names: ['apiserver_admission_webhook_request_total'], key: webhookOf },
+  webhookFailuresLetPass: {
+    names: ['apiserver_admission_webhook_request_total'],
+    key: when(({ code, rejected }) => code !== '200' && rejected === 'false', webhookOf),
   },
   dispatched: { names: ['apiserver_flowcontrol_dispatched_requests_total'], key: levelOf },
   /** By "reason level". */
@@ -148,6 +159,7 @@ export const HISTOGRAMS = {
   watchLife: { names: [PLAIN_LATENCY], key: when(isWatch, resourceOf) },
   listBytes: { names: ['apiserver_response_sizes'], key: when(isList, resourceOf) },
   queueWait: { names: ['apiserver_flowcontrol_request_wait_duration_seconds'], key: levelOf },
+  webhooks: { names: ['apiserver_admission_webhook_admission_duration_seconds'], key: webhookOf },
   /** Lists are left out: their time follows their size. */
   etcd: {
     names: ['etcd_request_duration_seconds'],

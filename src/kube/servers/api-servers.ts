@@ -1,7 +1,7 @@
 import { groupBy, most } from '../../collections.ts';
 import type { KubeClient } from '../client.ts';
 import { isWanted, mergeReadings, type Reading, ReadingBuilder } from '../metrics/reading.ts';
-import { type Sample, streamMetrics } from '../metrics/scrape.ts';
+import { streamMetrics } from '../metrics/scrape.ts';
 import type { Metrics, ServerReading } from '../metrics/window.ts';
 import { earlierReadingOf, figuresOf, metricsBetween, ownRequests } from '../metrics/window.ts';
 import { attempt, type Problem } from '../problem.ts';
@@ -14,9 +14,7 @@ const EXTRA_SCRAPES = 3;
 const SEARCH_EVERY_MS = 60_000;
 const CLOCK_SKEW_MS = 2000;
 
-export interface LiveReading extends ServerReading, ServerConnection {
-  admission: Sample[];
-}
+export interface LiveReading extends ServerReading, ServerConnection {}
 
 /** One reading of every API server that could be reached. */
 export interface Round {
@@ -28,8 +26,6 @@ export interface Round {
   /** `Date.now()` before the first request. */
   beganAt: number;
 }
-
-export const isAdmissionMetric = (name: string): boolean => name.startsWith('apiserver_admission_webhook_');
 
 /** The metrics of every API server behind one address. All checks of a run share these readings. */
 export class ApiServers {
@@ -139,18 +135,7 @@ export class ApiServers {
 
 async function readServer({ id, client }: ServerConnection, retries: number): Promise<LiveReading> {
   const timeoutMs = Math.max(SCRAPE_DEADLINE_MS, client.requestTimeoutMs);
-  const wanted = (name: string): boolean => isWanted(name) || isAdmissionMetric(name);
   const options = { timeoutMs, retries, optional: true };
-  const { sink, processStart, at } = await streamMetrics(client, wanted, () => new LiveReadingBuilder(), options);
-  return { ...sink.build(), id, client, processStart, at, admission: sink.admission };
-}
-
-/** Also keeps the webhooks' samples as they are. */
-class LiveReadingBuilder extends ReadingBuilder {
-  readonly admission: Sample[] = [];
-
-  override add(sample: Sample): void {
-    super.add(sample);
-    if (isAdmissionMetric(sample.name)) this.admission.push(sample);
-  }
+  const { sink, processStart, at } = await streamMetrics(client, isWanted, () => new ReadingBuilder(), options);
+  return { ...sink.build(), id, client, processStart, at };
 }

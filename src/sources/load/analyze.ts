@@ -15,6 +15,7 @@ import { etcdFacts, objectCountFacts, readinessFact, serverFacts, timedReadRows 
 import { deliveriesFact, openWatchFacts, trafficOf } from './facts/readers.ts';
 import { errorFacts, isWrite, latencyFacts, webhooksExplainWrites } from './facts/requests.ts';
 import { ownLimitFacts } from './facts/throttling.ts';
+import { webhookFacts } from './facts/webhooks.ts';
 import { writeFacts } from './facts/writes.ts';
 import { type LoadObservation, measuredIn } from './observation.ts';
 
@@ -42,6 +43,7 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
     ...queues,
     ...ownLimitFacts(observation.ownLimits ?? [], measured),
     ...(observation.busy ?? []).flatMap((busy) => writeFacts(busy, measured)),
+    ...webhookFacts(measured, observation.webhooks ?? [], context.now),
     ...serverFacts(metrics.servers, context.now),
     ...errorFacts(requests, unavailable),
     ...latencyFacts(webhooksToBlame ? requests.filter((row) => !isWrite(row)) : requests),

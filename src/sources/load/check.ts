@@ -11,6 +11,7 @@ import { analyze } from './analyze.ts';
 import { type LoadData, loadDataSchema } from './data.ts';
 import { culpritsOf, dumpShowsRunning, sightingsOf } from './facts/clients.ts';
 import { trafficOf } from './facts/readers.ts';
+import { readTroubledWebhooks } from './facts/webhooks.ts';
 import { busyResources } from './facts/writes.ts';
 import { watchBusyResources } from './live/metadata-watch.ts';
 import { readOwnLimits } from './live/own-limits.ts';
@@ -57,16 +58,18 @@ async function collect(context: CollectContext<LoadOptions>): Promise<LoadObserv
   const measured = measuredIn(metrics, sampler.result(), thresholds);
   const last = (await servers.after(options.window)).merged ?? EMPTY_READING;
   const unwatched = busyResources(measured, (resource) => likelyCount(last, resource), thresholds);
-  const [readinessAfter, busy, workloads, ownLimits] = await Promise.all([
+  const [readinessAfter, busy, workloads, ownLimits, webhooks] = await Promise.all([
     readReadiness(client),
     watchBusyResources(client, unwatched, measured, bookmark),
     nameReaders(context, measured, sampler),
     readOwnLimits(client, measured, context.serverVersion),
+    readTroubledWebhooks(client, measured),
   ]);
   return {
     quotaBytes: options.etcdQuota ?? null,
     ...{ metrics, reads, busy, workloads, readinessAfter },
     ownLimits,
+    webhooks,
     readinessBefore: context.readiness,
     apiServices: { unavailable, problem },
     dump: sampler.result(),

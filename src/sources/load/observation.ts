@@ -9,6 +9,7 @@ import type { Metrics, Window } from '../../kube/metrics/window.ts';
 import type { Readiness } from '../../kube/preflight.ts';
 import type { Problem } from '../../kube/problem.ts';
 import type { UnavailableApiService } from '../api-services.ts';
+import type { Webhook } from '../webhook-configurations.ts';
 
 export interface LoadOptions {
   /** Seconds. */
@@ -69,6 +70,8 @@ export interface LoadObservation {
   workloads?: Record<string, Runners>;
   /** The FlowSchemas that this tool's fixes made. Each has a priority level of the same name. */
   ownLimits?: string[];
+  /** The settings of admission webhooks that had slow or failed calls. */
+  webhooks?: Webhook[];
   busy?: BusyResource[];
   reads: TimedRead[];
   readinessBefore: Readiness;

@@ -73,6 +73,12 @@ export const loadSpec: CheckSpec = {
       verbs: ['list', 'watch'],
       purpose: 'name a writer, from metadata',
     })),
+    {
+      group: 'admissionregistration.k8s.io',
+      resources: ['mutatingwebhookconfigurations', 'validatingwebhookconfigurations'],
+      verbs: ['list'],
+      purpose: 'the settings of a slow or failing webhook',
+    },
     { group: '', resources: ['events'], verbs: ['get'], purpose: 'the reason of a flood of Events' },
     { group: '', resources: ['namespaces'], verbs: ['get'], purpose: 'time a read that reaches etcd' },
     {

@@ -17,7 +17,11 @@ function ages(streams: readonly StreamRecord[]): string {
   return unique([Math.min(...all), Math.max(...all)].map(formatSeconds)).join(' to ');
 }
 
-export function remarksOn(run: Run, data: WatchData, context: AnalyzeContext): Omit<Assessment, 'data' | 'facts'> {
+export function remarksOn(
+  run: Run,
+  data: WatchData,
+  context: AnalyzeContext,
+): Pick<Assessment, 'gaps' | 'notes' | 'sawNothing'> {
   const { verdict, fault, interruption } = run;
   if (run.streams.length === 0 && !interruption) return { gaps: [describeObstacle(run)], notes: [], sawNothing: true };
   const incidents = describeIncidents(run);

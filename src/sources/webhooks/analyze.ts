@@ -1,51 +1,47 @@
 import { compact, groupBy } from '../../collections.ts';
 import type { WebhookCalls } from '../../diagnoses/facts/webhook.ts';
-import { formatList } from '../../text/quantities.ts';
+import { formatList, formatMs } from '../../text/quantities.ts';
 import type { AnalyzeContext, Assessment } from '../contract.ts';
 import { traceChains } from './chain/trace.ts';
 import type { WebhooksData } from './data.ts';
-import { timeFacts, unreachableFact, waitingFact } from './facts/dry-runs.ts';
+import { stepFacts, waitingFact } from './facts/dry-runs.ts';
 import { settingsFact } from './facts/settings.ts';
-import { unprobedWebhooks, windowFacts } from './facts/traffic.ts';
+import { trafficFacts } from './facts/traffic.ts';
 import { isInScope } from './matching.ts';
-import { remarksOn } from './notes.ts';
+import { notesOnBlamelessDelays, remarksOn } from './notes.ts';
 import type { Observation } from './observation.ts';
 import { dataOf } from './rows.ts';
 
-export function analyze(observation: Observation, context: AnalyzeContext): Assessment<WebhooksData> {
-  const setting = { ...context, observation };
+export function analyze(observation: Observation, { now, thresholds }: AnalyzeContext): Assessment<WebhooksData> {
+  const setting = { observation, now, thresholds };
   const chains = traceChains(observation);
-  const unprobed = unprobedWebhooks(chains, setting);
-  const onPods = compact([
-    waitingFact(setting),
-    ...chains.flatMap((chain) => chain.links.map((link) => unreachableFact(link, chain, setting))),
-    ...chains.flatMap((chain) => timeFacts(chain, setting).map(({ fact }) => fact)),
-    ...unprobed.map(({ onPods, traffic }) => onPods && traffic),
-  ]);
-  const faults = worstFirst(onPods, context);
-  // A dry run says more than the metrics do, but only they tell which other resources are hit.
-  const beyondPods = (observation.window ? windowFacts(observation.window, setting) : []).filter((fact) => {
-    const probed = faults.filter(({ key }) => `${key}` === `${fact.key}`);
-    for (const one of probed) one.about = fact.about;
-    return probed.length === 0;
-  });
+  const steps = chains.flatMap((chain) => stepFacts(chain, setting));
+  const probed = worstFirst(steps.map(({ fact }) => fact));
+  const traffic = trafficFacts(setting);
   const inScope = observation.webhooks.filter((webhook) => isInScope(webhook, observation));
+  const settings = inScope.map((webhook) => settingsFact(webhook, setting));
   return {
-    ...remarksOn(chains, unprobed, setting),
-    data: dataOf(chains, unprobed, setting),
-    facts: [...faults, ...beyondPods, ...inScope.map((webhook) => settingsFact(webhook, setting))],
+    ...remarksOn(chains, observation),
+    data: dataOf(chains, observation, { steps: [], traffic: [] }),
+    facts: compact([waitingFact(setting), ...probed, ...traffic, ...settings]),
+    finish(findings) {
+      const isFault = (fact: WebhookCalls): boolean => findings.some((found) => found.fact === fact);
+      const blamed = { steps: steps.filter(({ fact }) => isFault(fact)), traffic: traffic.filter(isFault) };
+      return {
+        data: dataOf(chains, observation, blamed),
+        notes: notesOnBlamelessDelays(chains, blamed.steps, setting),
+      };
+    },
   };
 }
 
-/** A webhook that is at fault in several namespaces gets one finding, from the first of its facts. */
-function worstFirst(calls: readonly WebhookCalls[], { verdictOn }: AnalyzeContext): WebhookCalls[] {
-  const faults = calls
-    .filter((fact) => fact.outcome === 'unreachable' || verdictOn(fact, 'webhook-slow'))
-    .sort((a, b) => Number(b.refused) - Number(a.refused) || (b.ms ?? 0) - (a.ms ?? 0));
-  const byFinding = groupBy(faults, ({ key, outcome }) => `${key} ${outcome === 'unreachable'}`);
+/** A webhook that was met in several namespaces gets one finding, from the first of its facts, which names the rest. */
+function worstFirst(facts: readonly WebhookCalls[]): WebhookCalls[] {
+  const sorted = facts.toSorted((a, b) => Number(b.refused) - Number(a.refused) || (b.ms ?? 0) - (a.ms ?? 0));
+  const byFinding = groupBy(sorted, ({ key, outcome }) => `${key} ${outcome === 'unreachable'}`);
   for (const [worst, ...others] of byFinding.values()) {
-    const elsewhere = compact(others.map(({ namespace }) => namespace));
-    if (elsewhere.length > 0) worst?.evidence.push(`Also seen in ${formatList(elsewhere, 5)}.`);
+    const places = others.map(({ namespace, ms }) => (ms === null ? `${namespace}` : `${namespace} (${formatMs(ms)})`));
+    if (places.length > 0) worst?.evidence.push(`Also called in ${formatList(places, 5)}.`);
   }
-  return faults;
+  return sorted;
 }

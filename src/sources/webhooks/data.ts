@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { WEBHOOK_TYPES } from './observation.ts';
+import { WEBHOOK_TYPES } from '../../kube/metrics/webhooks.ts';
 
 const milliseconds = z.number().nullable();
 

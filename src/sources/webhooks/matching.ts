@@ -1,5 +1,6 @@
 import type { Selector } from '../../diagnoses/facts/webhook.ts';
-import type { Labels, Namespace, Observation, Webhook, WebhookName } from './observation.ts';
+import type { Webhook } from '../webhook-configurations.ts';
+import type { Labels, Namespace, Observation } from './observation.ts';
 
 /** The API server puts it on every namespace from Kubernetes 1.21. */
 export const NAME_LABEL = 'kubernetes.io/metadata.name';
@@ -24,10 +25,6 @@ function meets({ key, operator, values = [] }: Requirement, labels: Labels): boo
 
 export function selects(selector: Selector, labels: Labels): boolean {
   return requirementsOf(selector).every((requirement) => meets(requirement, labels));
-}
-
-export function namesakesIn<Named extends WebhookName>(all: readonly Named[], { type, name }: WebhookName): Named[] {
-  return all.filter((one) => one.type === type && one.name === name);
 }
 
 export const isOnPods = ({ covers }: Webhook): boolean => covers.includes('pods');

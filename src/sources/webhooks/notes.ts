@@ -1,14 +1,13 @@
 import { compact, unique } from '../../collections.ts';
+import type { WebhookSeries } from '../../kube/metrics/webhooks.ts';
 import { formatList, formatMs, plural } from '../../text/quantities.ts';
 import type { Assessment } from '../contract.ts';
-import type { Chain, Link } from './chain/chain.ts';
-import { timeOf, webhookTotalMs } from './chain/chain.ts';
-import { slowSteps } from './facts/dry-runs.ts';
-import type { Unprobed } from './facts/traffic.ts';
+import { type Chain, type Link, timeOf, webhookTotalMs } from './chain/chain.ts';
+import type { StepFact } from './facts/dry-runs.ts';
 import type { Setting } from './facts/webhook.ts';
-import { formatSelector, isOnPods, selects } from './matching.ts';
-import type { Observation, Omission, Series } from './observation.ts';
-import { findSeries, meanMs } from './series.ts';
+import { formatSelector, goesBeyondPods, isInScope, isOnPods, selects } from './matching.ts';
+import type { Observation, Omission } from './observation.ts';
+import { unprobedWebhooks } from './rows.ts';
 
 const MOST_NAMED = 4;
 
@@ -19,8 +18,7 @@ type Remarks = Pick<Assessment, 'gaps' | 'notes' | 'sawNothing'>;
 
 const sentence = (text: string): string => text.replace(/[.\s]*$/, '.');
 
-export function remarksOn(chains: readonly Chain[], unprobed: readonly Unprobed[], setting: Setting): Remarks {
-  const { observation } = setting;
+export function remarksOn(chains: readonly Chain[], observation: Observation): Remarks {
   const { interruption, probing, unlisted, metrics, webhooks } = observation;
   const gaps: string[] = [];
   const notes: string[] = [];
@@ -30,13 +28,10 @@ export function remarksOn(chains: readonly Chain[], unprobed: readonly Unprobed[
 
   if (interruption !== null) say(`Stopped early: ${interruption}.`, true);
   if (probing) noteOmissions(observation, reached, say);
-  else say('No dry run was sent (--no-probe): times are averages since the API server started.');
+  else say('No dry run was sent (--no-probe): times are from the calls since the API server started.');
   noteReadings(observation, chains, say);
-  for (const chain of chains) {
-    noteEnding(chain, observation, reached, say);
-    noteOtherDelays(chain, setting, say);
-  }
-  if (chains.length > 0) noteUntriggered(observation, links, unprobed, say);
+  for (const chain of chains) noteEnding(chain, observation, reached, say);
+  if (chains.length > 0) noteUntriggered(observation, chains, say);
 
   const isEmpty = chains.length === 0 && unlisted.length > 0 && webhooks.length === 0 && metrics === null;
   return { gaps, notes, sawNothing: isEmpty && gaps.length > 0 && interruption === null };
@@ -71,10 +66,11 @@ function noteOmissions({ probes, omissions, untried }: Observation, reached: Set
   leftOut('etcd', 'etcd is not answering, so no time could be laid to a webhook. See: kubectl apipressure load');
 }
 
-function noteReadings({ problems, probing, pod }: Observation, chains: readonly Chain[], say: Say): void {
+function noteReadings(observation: Observation, chains: readonly Chain[], say: Say): void {
+  const { problems, probing, pod, webhooks, windowLost } = observation;
   const { configurations, namespaces, backends, metrics } = problems;
   const mayFailUnseen = ({ members, fault }: Link): boolean => !fault && members.some(({ failsOpen }) => failsOpen);
-  const isUncounted = ({ failedOpen }: Series): boolean => failedOpen === null;
+  const isUncounted = ({ failedOpen }: WebhookSeries): boolean => failedOpen === null;
   if (chains.some(({ window, links }) => window?.some(isUncounted) && links.some(mayFailUnseen)))
     say(
       'Before 1.23 the API server does not count calls that fail open, so a refused or untrusted one shows only in its log.',
@@ -82,11 +78,16 @@ function noteReadings({ problems, probing, pod }: Observation, chains: readonly 
   if (namespaces) say(`Not all namespaces were considered: ${namespaces.message}. Name one with -n.`, probing);
   if (configurations) say(`Webhook settings were not checked: ${configurations.message}.`, !probing);
   if (metrics) {
-    const effect = chains.length > 0 ? ' Times are inferred, and a call that fails open at once goes unseen.' : '';
+    const effect = chains.length > 0 ? ' Times are inferred.' : '';
     say(`The metrics could not be read: ${metrics.message}.${effect}`, !probing);
+    const unseen = webhooks.filter((one) => isInScope(one, observation) && (one.failsOpen || goesBeyondPods(one)));
+    const names = formatList(unique(unseen.map(({ name }) => name)), MOST_NAMED);
+    if (names)
+      say(`Only the metrics show calls that fail open, or that are not for pods, so ${names} may be failing.`, true);
   } else if (chains.some(({ metered, links }) => !metered && links.some(({ reached }) => reached))) {
     say('The metrics came from another API server than the dry runs, so times are inferred.');
   }
+  if (windowLost) say(`Other clients' calls could not be measured: ${windowLost}.`, true);
   if (backends) say(`Not every webhook's Service was checked: ${backends.message}.`);
   if (pod.otherWorkloads > 0)
     say(`The manifest holds ${pod.otherWorkloads + 1} workloads; the first, ${pod.source}, was used.`);
@@ -118,31 +119,11 @@ function noteEnding(chain: Chain, { unlisted, pod }: Observation, reached: Set<s
   }
 }
 
-/** Delays that are no finding: those of other clients, and those that no webhook causes. */
-function noteOtherDelays(chain: Chain, setting: Setting, say: Say): void {
-  const { namespace, links, medianMs, etcdMs, ending, metered } = chain;
-  const { background, roundTripMs } = setting.observation;
-  const slowMs = setting.thresholds['webhook-slow'].warningSeconds * 1000;
-  for (const link of links.filter((one) => one.crowded && timeOf(one) < slowMs)) {
-    const others = findSeries(background, link);
-    if (!others || meanMs(others) < slowMs) continue;
-    const finding = `${link.name} is quick for the probe pod, but took ${formatMs(meanMs(others))} for other clients.`;
-    say(`${finding} Try their pod with -f, or their namespace with -n.`);
-  }
-  if (medianMs < slowMs || slowSteps(chain, setting).length > 0 || ending.answer === 'cut-off') return;
-  const parts = compact([
-    metered && `webhooks take ${formatMs(webhookTotalMs(links))}`,
-    roundTripMs !== null && `a round trip takes ${formatMs(roundTripMs)}`,
-    `a read from etcd adds ${formatMs(etcdMs)}`,
-  ]);
-  const creation = `Creating a pod in "${namespace.name}" takes ${formatMs(medianMs)}`;
-  say(`${creation}, but no webhook can be blamed: ${formatList(parts)}. See: kubectl apipressure load`);
-}
-
-function noteUntriggered({ pod }: Observation, links: Link[], unprobed: readonly Unprobed[], say: Say): void {
-  const needLabels = unprobed.flatMap(({ name, members }) => {
+function noteUntriggered(observation: Observation, chains: readonly Chain[], say: Say): void {
+  const links = chains.flatMap((chain) => chain.links);
+  const needLabels = unprobedWebhooks(chains, observation).flatMap(({ name, members }) => {
     const selectors = members.filter(isOnPods).map(({ objectSelector }) => objectSelector);
-    const isSelected = selectors.some((selector) => selects(selector, pod.labels));
+    const isSelected = selectors.some((selector) => selects(selector, observation.pod.labels));
     return selectors[0] && !isSelected ? [`${name} (${formatSelector(selectors[0])})`] : [];
   });
   if (needLabels.length > 0)
@@ -153,4 +134,25 @@ function noteUntriggered({ pod }: Observation, links: Link[], unprobed: readonly
   const names = unique(unsure.map(({ name }) => name)).filter((name) => !timed.has(name));
   const unseen = formatList(names, MOST_NAMED);
   if (unseen) say(`${unseen} may match, by match conditions, but no call was seen. Try your own pod with -f.`);
+}
+
+/** Says what else takes the time, for each namespace in which a creation is slow and no finding blames a webhook. */
+export function notesOnBlamelessDelays(
+  chains: readonly Chain[],
+  blamed: readonly StepFact[],
+  setting: Setting,
+): string[] {
+  const { roundTripMs } = setting.observation;
+  const slowMs = setting.thresholds['webhook-slow'].warningSeconds * 1000;
+  return chains.flatMap(({ namespace, links, medianMs, etcdMs, ending, metered }) => {
+    const isExplained = blamed.some(({ fact }) => fact.namespace === namespace.name && fact.outcome !== 'unreachable');
+    if (medianMs < slowMs || isExplained || ending.answer === 'cut-off') return [];
+    const parts = compact([
+      metered && `webhooks take ${formatMs(webhookTotalMs(links))}`,
+      roundTripMs !== null && `a round trip takes ${formatMs(roundTripMs)}`,
+      `a read from etcd adds ${formatMs(etcdMs)}`,
+    ]);
+    const creation = `Creating a pod in "${namespace.name}" takes ${formatMs(medianMs)}`;
+    return `${creation}, but no webhook can be blamed: ${formatList(parts)}. See: kubectl apipressure load`;
+  });
 }

@@ -1,42 +1,15 @@
-import type { KnownWebhook, Selector } from '../../diagnoses/facts/webhook.ts';
+import type { KnownWebhook } from '../../diagnoses/facts/webhook.ts';
+import type { WebhookName, WebhookSeries, WebhookType } from '../../kube/metrics/webhooks.ts';
 import type { Problem } from '../../kube/problem.ts';
-
-/** In the order in which the API server runs them. */
-export const WEBHOOK_TYPES = ['mutating', 'validating'] as const;
-export type WebhookType = (typeof WEBHOOK_TYPES)[number];
+import type { Period } from '../contract.ts';
+import type { Webhook } from '../webhook-configurations.ts';
+import type { WebhookTraffic } from '../webhook-traffic.ts';
 
 export type Labels = Record<string, string>;
-
-/** The metrics count webhooks that share these two as one. */
-export interface WebhookName {
-  type: WebhookType;
-  name: string;
-}
 
 export interface Namesakes extends WebhookName {
   /** Empty where the configuration could not be read. */
   members: Webhook[];
-}
-
-export interface Webhook extends WebhookName {
-  configuration: string;
-  failsOpen: boolean;
-  timeoutSeconds: number;
-  /** What its rules take in, of the things that this check cares about. */
-  covers: ('pods' | 'leases' | 'nodes' | 'everything')[];
-  /** What its rules name, as the metrics write it; `*` stands for any. */
-  resources?: string[];
-  namespaceSelector: Selector;
-  objectSelector: Selector;
-  /** It has match conditions, which only the API server can evaluate. */
-  conditional: boolean;
-  /** It may be called twice for one request. */
-  reinvoked: boolean;
-  service: { namespace: string; name: string } | null;
-  /** The host of its URL. The path may hold a token, and is not kept. */
-  host: string | null;
-  /** The certificate in its CA bundle that lasts longest, in epoch milliseconds; null without a bundle. */
-  authority: { notBefore: number; notAfter: number } | 'unreadable' | null;
 }
 
 export type Backend = NonNullable<Webhook['service']> & NonNullable<KnownWebhook['backend']>;
@@ -72,23 +45,12 @@ export interface Sample {
   message?: string;
 }
 
-/** Calls to all webhooks of one type and name, by every client. */
-export interface Series extends WebhookName {
-  calls: number;
-  totalMs: number;
-  /** Calls that failed and were let pass; null before Kubernetes 1.23, which does not count them. */
-  failedOpen: number | null;
-  /** Calls that failed, and so failed their request. A denial is not one. */
-  failedClosed: number;
-  /** Those that are not empty, in rising order. */
-  buckets: { fromMs: number; toMs: number | null; calls: number }[];
-}
-
 export interface Probe {
   namespace: Namespace;
   /** How many namespaces have the same webhooks, this one included. */
   standsFor: number;
   samples: Sample[];
+  during?: Period;
   /** The pod's labels after the mutating webhooks, reduced like a namespace's. */
   admittedLabels: Labels | null;
   /** A read that reaches etcd and no webhook. */
@@ -96,7 +58,7 @@ export interface Probe {
   /** That read failed or got no answer, so a stopwatch cannot tell webhooks from etcd. */
   etcdStalled?: boolean;
   /** Creations that the metrics counted while the samples ran. */
-  window: Series[] | null;
+  window: WebhookSeries[] | null;
 }
 
 /** Namespaces with one set of webhooks, none of which was probed. */
@@ -109,15 +71,6 @@ export interface Omission {
   message?: string | null;
   /** Where the pod was `refused`: the webhooks that it would have met. */
   webhooks?: string[];
-}
-
-/** All clients' calls during a window, on every API server. */
-export interface CallWindow {
-  seconds: number;
-  calls: (Series & { operations: string[] })[];
-  /** The resources whose writes failed or waited meanwhile, and those that were written at all. */
-  troubled: string[];
-  written: string[];
 }
 
 export interface Observation {
@@ -139,11 +92,12 @@ export interface Observation {
   untried: number;
   /** A dry run that has been under way for some seconds, and the only webhook that can be holding it. */
   waiting?: WebhookName & { namespace: string; ms: number };
-  /** Creations counted while no probe ran: what other clients' calls look like. */
-  background: Series[] | null;
-  /** Calls for every operation since the API server started, and creations from the first scrape to the last. */
-  metrics: { sinceStart: Series[]; duringRun: Series[] } | null;
-  window?: CallWindow;
+  /** Null where the metrics could not be read. */
+  metrics: { sinceStart: WebhookSeries[]; during?: Period } | null;
+  /** All clients' calls during a window, on every API server. */
+  window?: WebhookTraffic & { during: Period };
+  /** Why a window that was needed could not be measured. */
+  windowLost?: string;
   problems: Record<'configurations' | 'namespaces' | 'backends' | 'metrics', Problem | null>;
   /** Why the run was stopped from outside. */
   interruption: string | null;

@@ -1,13 +1,20 @@
-import { most, sum } from '../../collections.ts';
-import type { Chain, Link, Unattributed } from './chain/chain.ts';
+import { groupBy, most, sum } from '../../collections.ts';
+import type { WebhookCalls } from '../../diagnoses/facts/webhook.ts';
+import { findSeries, meanMs, meanOfSlowestMs, namesakesIn, type WebhookName } from '../../kube/metrics/webhooks.ts';
+import { configurationsOf, webhookKey } from '../webhook-traffic.ts';
+import type { Chain, Link } from './chain/chain.ts';
+import { tenths } from './chain/timing.ts';
 import type { ProbeRow, Step, WebhookRow, WebhooksData } from './data.ts';
-import { slowSteps, unreachableFact } from './facts/dry-runs.ts';
-import type { Unprobed } from './facts/traffic.ts';
-import type { Setting } from './facts/webhook.ts';
-import { configurationsOf, keyOf } from './facts/webhook.ts';
-import { selects } from './matching.ts';
-import type { Answer, Namesakes } from './observation.ts';
-import { findSeries, meanMs, tenths } from './series.ts';
+import type { StepFact } from './facts/dry-runs.ts';
+import { trafficSinceStart } from './facts/traffic.ts';
+import { isInScope, isOnPods, selects } from './matching.ts';
+import type { Answer, Namesakes, Observation } from './observation.ts';
+
+/** The facts that became findings. */
+interface Blamed {
+  steps: readonly StepFact[];
+  traffic: readonly WebhookCalls[];
+}
 
 const MAX_WEBHOOK_ROWS = 500;
 const MAX_STEPS = 100;
@@ -20,32 +27,61 @@ const RESULTS: Partial<Record<Answer, ProbeRow['result']>> = {
   'call-timed-out': 'failed',
 };
 
+const FAULTS: Record<WebhookCalls['outcome'], Step['state']> = {
+  answered: 'slow',
+  'timed-out': 'hangs',
+  unreachable: 'unreachable',
+};
+
 const rounded = (ms: number | null): number | null => ms && tenths(ms);
 
-const isTrouble = ({ state }: Step): number => Number(['hangs', 'unreachable', 'slow'].includes(state));
+const isTrouble = ({ state }: Step): number => Number(Object.values(FAULTS).includes(state));
 
 const worstFirst = (a: Step, b: Step): number =>
   isTrouble(b) - isTrouble(a) || (b.latencyMs ?? -1) - (a.latencyMs ?? -1);
 
-export function dataOf(chains: readonly Chain[], unprobed: readonly Unprobed[], setting: Setting): WebhooksData {
-  const { pod, roundTripMs, omissions } = setting.observation;
-  const worst = new Map<string, WebhookRow>();
-  const probes = chains.map((chain) => {
-    const causes = slowSteps(chain, setting);
+export function dataOf(chains: readonly Chain[], observation: Observation, blamed: Blamed): WebhooksData {
+  const { pod, roundTripMs, omissions } = observation;
+  const probes: ProbeRow[] = [];
+  const rows: { key: string; row: WebhookRow }[] = [];
+  for (const chain of chains) {
     const steps = chain.links.map((link) => {
-      const isCalled = link.certain > 0 || (link.attribution === 'measured' && !link.crowded);
-      const step = stepOf(link, stateOf(link, chain, causes, setting), isCalled ? 'yes' : 'maybe');
-      const key = keyOf(link).join('/');
-      const known = worst.get(key);
-      if (!known || worstFirst(step, known) < 0) worst.set(key, webhookRow(step, link, chain.namespace.name, setting));
+      const step = probedStep(link, chain, blamed);
+      rows.push({
+        key: webhookKey(link, link.members).join('/'),
+        row: webhookRow(step, link, chain.namespace.name, observation),
+      });
       return step;
     });
-    return probeRow(chain, steps);
-  });
+    probes.push(probeRow(chain, steps));
+  }
   probes.sort((a, b) => Number(b.result === 'failed') - Number(a.result === 'failed') || b.medianMs - a.medianMs);
-  const others = unprobed.map((webhook) => webhookRow(unprobedStep(webhook, setting), webhook, null, setting));
-  const webhooks = [...worst.values(), ...others].sort(worstFirst).slice(0, MAX_WEBHOOK_ROWS);
-  return { pod: pod.source, roundTripMs, probes, webhooks, namespacesLeftOut: sum(omissions, ({ count }) => count) };
+
+  // A webhook that was met in several namespaces is shown at its worst.
+  rows.sort((a, b) => worstFirst(a.row, b.row));
+  const probed = [...groupBy(rows, ({ key }) => key).values()].flatMap(([worst]) => worst?.row ?? []);
+  const others = unprobedWebhooks(chains, observation).map((group) => unprobedRow(group, chains, observation, blamed));
+  return {
+    pod: pod.source,
+    roundTripMs,
+    probes,
+    webhooks: [...probed, ...others].sort(worstFirst).slice(0, MAX_WEBHOOK_ROWS),
+    namespacesLeftOut: sum(omissions, ({ count }) => count),
+  };
+}
+
+/** The webhooks that no dry run met, grouped by name. Where configurations are unlisted, the metrics name them. */
+export function unprobedWebhooks(chains: readonly Chain[], observation: Observation): Namesakes[] {
+  const { webhooks, unlisted } = observation;
+  const met = new Set(chains.flatMap(({ links }) => links).flatMap(({ members }) => members));
+  const unmet = webhooks.filter((webhook) => !met.has(webhook) && isInScope(webhook, observation));
+  const onlyInMetrics = (trafficSinceStart(observation)?.series ?? []).filter(
+    (series) => unlisted.includes(series.type) && namesakesIn(webhooks, series).length === 0,
+  );
+  const names = new Map<string, WebhookName>(
+    [...unmet, ...onlyInMetrics].map((one) => [`${one.type}/${one.name}`, one]),
+  );
+  return [...names.values()].map(({ type, name }) => ({ type, name, members: namesakesIn(unmet, { type, name }) }));
 }
 
 function probeRow(chain: Chain, steps: Step[]): ProbeRow {
@@ -64,33 +100,63 @@ function probeRow(chain: Chain, steps: Step[]): ProbeRow {
   };
 }
 
-function stepOf(link: Omit<Link, 'certain' | 'reached'>, state: Step['state'], match: Step['match']): Step {
-  const { name, type, latencyMs, attribution } = link;
-  const configuration = configurationsOf(link).join(',') || null;
-  return { name, configuration, type, latencyMs: rounded(latencyMs), attribution, state, match };
+function probedStep(link: Link, chain: Chain, blamed: Blamed): Step {
+  const { name, type, members, latencyMs, attribution, certain, crowded } = link;
+  const isCalled = certain > 0 || (attribution === 'measured' && !crowded);
+  return {
+    name,
+    configuration: configurationsOf(members).join(',') || null,
+    type,
+    latencyMs: rounded(latencyMs),
+    attribution,
+    state: stateOf(link, chain, blamed),
+    match: isCalled ? 'yes' : 'maybe',
+  };
 }
 
-function stateOf(link: Link, chain: Chain, causes: (Link | Unattributed)[], setting: Setting): Step['state'] {
-  if (link.fault === 'timeout') return 'hangs';
-  if (unreachableFact(link, chain, setting)) return 'unreachable';
-  if (causes.includes(link)) return 'slow';
-  if (causes.some((cause) => 'suspects' in cause && cause.suspects.includes(link))) return 'suspect';
+function stateOf(link: Link, chain: Chain, blamed: Blamed): Step['state'] {
+  const own = blamed.steps.findLast(({ step }) => step === link);
+  if (own) return FAULTS[own.fact.outcome];
+  if (blamed.steps.some(({ step }) => 'suspects' in step && step.suspects.includes(link))) return 'suspect';
   if (chain.ending.answer === 'denied' && chain.named === link) return 'denies';
   if (!link.reached) return 'not-reached';
   return link.latencyMs === null ? 'unknown' : 'ok';
 }
 
-function unprobedStep(webhook: Unprobed, { observation: { pod, probes }, verdictOn }: Setting): Step {
-  const { members, traffic, onPods } = webhook;
-  const figure = { latencyMs: traffic?.ms ?? null, attribution: traffic ? 'measured' : 'unknown' } as const;
-  const state = onPods && traffic && verdictOn(traffic, 'webhook-slow') ? 'slow' : 'not-probed';
-  const needsLabels = members.length > 0 && !members.some(({ objectSelector }) => selects(objectSelector, pod.labels));
-  const otherwise = probes.length > 0 ? 'elsewhere' : 'maybe';
-  const match = needsLabels ? 'needs-labels' : otherwise;
-  return stepOf({ ...webhook, ...figure }, state, onPods ? match : 'not-pods');
+/** With the time of other clients' calls, unless a namesake's dry runs are among them. */
+function unprobedRow(group: Namesakes, chains: readonly Chain[], observation: Observation, blamed: Blamed): WebhookRow {
+  const { name, type, members } = group;
+  const hasProbedNamesake = chains.some(({ links }) => namesakesIn(links, group).length > 0);
+  const traffic = hasProbedNamesake ? undefined : (trafficSinceStart(observation) ?? observation.window);
+  const series = findSeries(traffic?.series, group);
+  const key = webhookKey(group, members).join('/');
+  const fault = blamed.traffic.find((fact) => fact.key?.join('/') === key);
+  const ms = fault?.ms ?? (series ? meanOfSlowestMs(series, series.calls / (members.length || 1)) : null);
+  const step: Step = {
+    name,
+    configuration: configurationsOf(members).join(',') || null,
+    type,
+    latencyMs: rounded(ms),
+    attribution: ms === null ? 'unknown' : 'measured',
+    state: fault ? FAULTS[fault.outcome] : 'not-probed',
+    match: unprobedMatch(group, observation),
+  };
+  return webhookRow(step, group, null, observation);
 }
 
-function webhookRow(step: Step, { members }: Namesakes, namespace: string | null, setting: Setting): WebhookRow {
+function unprobedMatch({ members }: Namesakes, { pod, probes }: Observation): Step['match'] {
+  if (members.length === 0) return 'maybe';
+  if (!members.some(isOnPods)) return 'not-pods';
+  if (!members.some(({ objectSelector }) => selects(objectSelector, pod.labels))) return 'needs-labels';
+  return probes.length > 0 ? 'elsewhere' : 'maybe';
+}
+
+function webhookRow(
+  step: Step,
+  { members }: Namesakes,
+  namespace: string | null,
+  { metrics }: Observation,
+): WebhookRow {
   const policy = members.every(({ failsOpen }) => failsOpen) ? 'Ignore' : 'Fail';
   const row: WebhookRow = {
     ...step,
@@ -99,7 +165,7 @@ function webhookRow(step: Step, { members }: Namesakes, namespace: string | null
     sinceStart: null,
     namespace,
   };
-  const series = findSeries(setting.observation.metrics?.sinceStart, step);
+  const series = findSeries(metrics?.sinceStart, step);
   if (!series) return row;
   const { calls, failedOpen, failedClosed } = series;
   return { ...row, sinceStart: { calls, meanMs: tenths(meanMs(series)), failedOpen, failedClosed } };

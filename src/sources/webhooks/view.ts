@@ -1,10 +1,16 @@
 import { compact } from '../../collections.ts';
-import type { SpanEnding, TableRow } from '../../report/blocks.ts';
-import { type Block, numeric, type SpansBlock, type TableBlock, type Tone } from '../../report/blocks.ts';
+import { failedCalls, WEBHOOK_TYPES } from '../../kube/metrics/webhooks.ts';
+import {
+  type Block,
+  numeric,
+  type SpanEnding,
+  type SpansBlock,
+  type TableBlock,
+  type TableRow,
+  type Tone,
+} from '../../report/blocks.ts';
 import { formatCount, formatMs, plural } from '../../text/quantities.ts';
 import type { ProbeRow, Step, WebhookRow, WebhooksData } from './data.ts';
-import { WEBHOOK_TYPES } from './observation.ts';
-import { failedCalls } from './series.ts';
 
 const MARKS: Partial<Record<Step['state'], { word: string; tone: Tone; ending?: SpanEnding }>> = {
   slow: { word: '← SLOW', tone: 'warning' },
@@ -35,7 +41,7 @@ export function view({ probes, webhooks, roundTripMs, pod }: WebhooksData): Bloc
   const drawnNames = new Set(drawn?.chain.map(nameOf));
   const others = webhooks
     .filter((webhook) => !drawnNames.has(nameOf(webhook)))
-    .filter(({ match, state }) => probes.length === 0 || match !== 'not-pods' || state === 'slow');
+    .filter(({ match, state }) => probes.length === 0 || match !== 'not-pods' || state !== 'not-probed');
   return compact([
     probeTable(probes, roundTripMs, pod),
     drawn && waterfall(drawn, roundTripMs),

@@ -3,7 +3,7 @@ import type { ServerErrors } from '../../../diagnoses/codes/api-errors.ts';
 import type { RequestLatency } from '../../../diagnoses/codes/api-slow.ts';
 import { countAbove, meanOf, p99Of } from '../../../kube/metrics/histogram.ts';
 import { STREAMS } from '../../../kube/metrics/names.ts';
-import { histogramOf, type Reading, rowOf, sumOf } from '../../../kube/metrics/reading.ts';
+import { histogramOf, type Reading, rowOf } from '../../../kube/metrics/reading.ts';
 import type { OwnRequest } from '../../../kube/metrics/window.ts';
 import { ALL_WRITES } from '../../../kube/metrics/writes.ts';
 import { formatMs } from '../../../text/durations.ts';
@@ -51,7 +51,8 @@ export function troubleOf({ overObjective, errors, rejected, waitMs, objectiveMs
 export function webhooksExplainWrites(rows: readonly RequestRow[], { activity, state }: Reading): boolean {
   const slowWrites = rows.filter((row) => isWrite(row) && row.overObjective > 0);
   const seconds = sum(slowWrites, ({ count, meanMs }) => (count * (meanMs ?? 0)) / 1000);
-  return !state.tells.latencyWithoutWebhooks && seconds > 0 && sumOf(activity.webhookSeconds) >= seconds / 2;
+  const webhookSeconds = sum(Object.values(activity.webhooks), (histogram) => histogram.sum);
+  return !state.tells.latencyWithoutWebhooks && seconds > 0 && webhookSeconds >= seconds / 2;
 }
 
 export function latencyFacts(rows: readonly RequestRow[]): RequestLatency[] {

@@ -14,7 +14,7 @@ import { findTargets } from './targets.ts';
 
 /** Every label that a metric's key reads. The rest are added up in the query. */
 const KEY_LABELS =
-  'verb,group,resource,subresource,scope,code,dry_run,kind,type,resource_prefix,operation,priority_level,reason,name,error_type,crd_name,succeeded';
+  'verb,group,resource,subresource,scope,code,dry_run,kind,type,resource_prefix,operation,priority_level,reason,name,error_type,crd_name,succeeded,rejected';
 /** `load` has no use for these from history, or takes them from the window's own increase. */
 const NOT_ASKED: readonly Metric[] = [GAUGES.versions, GAUGES.residentBytes, GAUGES.listsSent, GAUGES.listBytesSent];
 const NEEDED = {
@@ -90,9 +90,12 @@ async function queryReading({ ask, over, nameOf }: Queries): Promise<Reading> {
 
   const queries = new Map(kept(COUNTERS).map(([name, aggregation]) => [name, `${grown(name, aggregation)} > 0`]));
   for (const [name] of kept(HISTOGRAMS, '_count')) {
-    for (const part of [`${name}_count`, `${name}_sum`]) queries.set(part, `${grown(part)} > 0`);
+    const count = grown(`${name}_count`);
+    queries.set(`${name}_count`, `${count} > 0`);
+    // `increase` gives fractions of a request. The sum is rounded with the count, so that the mean stays true.
+    queries.set(`${name}_sum`, `${grown(`${name}_sum`)} / (${count} > 0) * round(${count}) > 0`);
     const buckets = grown(`${name}_bucket`, 'sum', `${KEY_LABELS},le`);
-    queries.set(`${name}_bucket`, `${buckets} and on (${KEY_LABELS}) ${grown(`${name}_count`)} > 0`);
+    queries.set(`${name}_bucket`, `${buckets} and on (${KEY_LABELS}) ${count} > 0`);
   }
   for (const [name, aggregation] of kept(GAUGES))
     queries.set(name, `${aggregation} by (${KEY_LABELS}) (last_over_time(${over(name)}))`);

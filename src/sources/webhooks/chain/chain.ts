@@ -1,5 +1,7 @@
 import { most, sum } from '../../../collections.ts';
-import type { Namesakes, Probe, Series, Webhook, WebhookName, WebhookType } from '../observation.ts';
+import type { WebhookName, WebhookSeries, WebhookType } from '../../../kube/metrics/webhooks.ts';
+import type { Webhook } from '../../webhook-configurations.ts';
+import type { Namesakes, Probe } from '../observation.ts';
 import type { Timing } from './timing.ts';
 
 /** One step of a pod's admission: a webhook, or several of one name, which the metrics do not tell apart. */
@@ -9,7 +11,7 @@ export interface Link extends Namesakes {
   /** False where the pod was turned away before this step. */
   reached: boolean;
   /** All clients' calls to it while the dry runs ran. */
-  series?: Series;
+  series?: WebhookSeries;
   /** Other clients called it while it was measured. */
   crowded?: boolean;
   /** What it adds to one creation: the sum of mutating members, the slowest of validating ones. */

@@ -1,10 +1,8 @@
 import { most, sum } from '../../../collections.ts';
-import type { Webhook, WebhookType } from '../observation.ts';
-import { WEBHOOK_TYPES } from '../observation.ts';
-import type { Chain, Link, Unattributed } from './chain.ts';
-import { mostCallsOf, ofType, timeoutMsOf } from './chain.ts';
-import type { Timing } from './timing.ts';
-import { medianOf, toleranceMs } from './timing.ts';
+import { WEBHOOK_TYPES, type WebhookType } from '../../../kube/metrics/webhooks.ts';
+import type { Webhook } from '../../webhook-configurations.ts';
+import { type Chain, type Link, mostCallsOf, ofType, timeoutMsOf, type Unattributed } from './chain.ts';
+import { medianOf, type Timing, toleranceMs } from './timing.ts';
 
 /** Below this, differences between namespaces are noise. */
 const SHORTEST_TELLING_PHASE_MS = 250;

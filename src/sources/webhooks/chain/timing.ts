@@ -1,5 +1,7 @@
 import { most } from '../../../collections.ts';
-import type { Answer, Probe, Sample, Webhook, WebhookType } from '../observation.ts';
+import type { WebhookType } from '../../../kube/metrics/webhooks.ts';
+import type { Webhook } from '../../webhook-configurations.ts';
+import type { Answer, Probe, Sample } from '../observation.ts';
 
 /** A webhook that holds one pod this long is not sent another. */
 export const STUCK_MS = 10_000;
@@ -14,9 +16,6 @@ export interface Timing {
   phaseMs: Record<WebhookType, number | null>;
   /** What a read from etcd costs on top of the round trip. */
   etcdMs: number;
-
-  /** How much one dry run differs from the next, up to a quarter of the median. */
-  jitterMs: number;
   /** How many of the dry runs entered each phase. */
   runs: Record<WebhookType, number>;
   /** The dry runs that the median is taken from. */
@@ -35,8 +34,6 @@ export function medianOf(samples: readonly Sample[]): number {
   const middle = (times.length - 1) / 2;
   return ((times[Math.floor(middle)] ?? 0) + (times[Math.ceil(middle)] ?? 0)) / 2;
 }
-
-const spreadOf = (samples: readonly Sample[]): number => (timesOf(samples).at(-1) ?? 0) - (timesOf(samples)[0] ?? 0);
 
 export function timingOf(probe: Probe, roundTripMs: number, webhooks: readonly Webhook[]): Timing {
   const samples = probe.samples.filter(({ answer }) => answer !== 'error');
@@ -70,7 +67,6 @@ export function timingOf(probe: Probe, roundTripMs: number, webhooks: readonly W
       validating: validated.length > 0 && split.length > 0 ? Math.max(0, secondPhaseMs) : null,
     },
     etcdMs,
-    jitterMs: Math.min(medianOf(timed) / 4, Math.max(spreadOf(timed), spreadOf(split)) / 2),
     runs: { mutating: samples.length, validating: validated.length },
     timed,
     ending,
@@ -80,4 +76,8 @@ export function timingOf(probe: Probe, roundTripMs: number, webhooks: readonly W
 /** How far two measurements of the same thing may differ. */
 export function toleranceMs(ms: number): number {
   return Math.max(25, ms * 0.08);
+}
+
+export function tenths(value: number): number {
+  return Math.round(value * 10) / 10;
 }

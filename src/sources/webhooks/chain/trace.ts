@@ -1,11 +1,9 @@
 import { most } from '../../../collections.ts';
-import type { Match } from '../matching.ts';
-import { matchPod, namesakesIn } from '../matching.ts';
-import type { Observation, Probe, Webhook, WebhookName } from '../observation.ts';
-import { WEBHOOK_TYPES } from '../observation.ts';
-import { findSeries, meanMs } from '../series.ts';
-import type { Chain, Link } from './chain.ts';
-import { ofType, timeOf, timeoutMsOf } from './chain.ts';
+import { findSeries, meanMs, namesakesIn, WEBHOOK_TYPES, type WebhookName } from '../../../kube/metrics/webhooks.ts';
+import type { Webhook } from '../../webhook-configurations.ts';
+import { type Match, matchPod } from '../matching.ts';
+import type { Observation, Probe } from '../observation.ts';
+import { type Chain, type Link, ofType, timeOf, timeoutMsOf } from './chain.ts';
 import { attributeByInference } from './inferred.ts';
 import { attributeByMetrics } from './metered.ts';
 import { STUCK_MS, timingOf } from './timing.ts';
@@ -15,7 +13,7 @@ const NOTABLE_MS = 500;
 export function traceChains(observation: Observation): Chain[] {
   const chains = observation.probes.map((probe) => chainOf(probe, observation));
   for (const chain of chains) {
-    if (chain.metered) chain.unattributed = attributeByMetrics(chain, observation.background);
+    if (chain.metered) chain.unattributed = attributeByMetrics(chain);
     applyAnswer(chain);
   }
   for (const chain of chains.filter(({ metered }) => !metered)) {

@@ -5,8 +5,9 @@ import { listPages } from '../../../kube/lists/paging.ts';
 import { attempt, type Problem } from '../../../kube/problem.ts';
 import { namespacedResource, resourcePath } from '../../../kube/resources.ts';
 import { pathOf } from '../../../text/quantities.ts';
+import type { Webhook } from '../../webhook-configurations.ts';
 import { isOnPods } from '../matching.ts';
-import type { Backend, Webhook } from '../observation.ts';
+import type { Backend } from '../observation.ts';
 import type { ReadLimits } from './session.ts';
 
 const MAX_SERVICES = 50;

@@ -1,68 +1,69 @@
-import { compact, most } from '../../../collections.ts';
-import type { Table } from '../../../kube/metrics/reading.ts';
-import type { Sample as MetricSample } from '../../../kube/metrics/scrape.ts';
-import { earlierReadingOf } from '../../../kube/metrics/window.ts';
-import { ALL_WRITES, writesOf, writtenResources } from '../../../kube/metrics/writes.ts';
-import type { ApiServers, LiveReading } from '../../../kube/servers/api-servers.ts';
-import { goesBeyondPods, namesakesIn } from '../matching.ts';
-import type { CallWindow, Series } from '../observation.ts';
-import { callsOver, failedCalls, findSeries, seriesBetween } from '../series.ts';
+import { most } from '../../../collections.ts';
+import { callsOver, findSeries, namesakesIn } from '../../../kube/metrics/webhooks.ts';
+import type { Webhook } from '../../webhook-configurations.ts';
+import { hasSlowOrFailedCalls, webhookTrafficIn } from '../../webhook-traffic.ts';
+import { timeOf } from '../chain/chain.ts';
+import { traceChains } from '../chain/trace.ts';
+import { goesBeyondPods, isInScope } from '../matching.ts';
 import type { Session } from './session.ts';
 
 /** As long as `load` measures by default, so that the two share their readings. */
 const WINDOW_SECONDS = 10;
 const LONGEST_TIMEOUT_SECONDS = 30;
 const MARGIN_SECONDS = 2;
-const TROUBLED_WAIT_SECONDS = 0.5;
-const OPERATIONS = ['CREATE', 'UPDATE', 'DELETE', 'CONNECT'];
 
-const samplesOf = (servers: readonly LiveReading[]): MetricSample[] => servers.flatMap(({ admission }) => admission);
+const slowMsOf = ({ context }: Session): number => context.thresholds['webhook-slow'].warningSeconds * 1000;
 
 /** Measures other clients' calls, unless every webhook beyond pods has been called and has always answered quickly. */
-export async function watchCalls({ context: { servers, thresholds }, observation, report }: Session): Promise<void> {
-  const { webhooks, unlisted } = observation;
-  const start = await servers.first();
-  const record = seriesBetween([], samplesOf(start.servers));
-  const isBad = (series: Series): boolean =>
-    failedCalls(series) + callsOver(series, thresholds['webhook-slow'].warningSeconds * 1000) > 0;
-  const isOnlyOnPods = (series: Series): boolean => !namesakesIn(webhooks, series).every(goesBeyondPods);
-  const suspects = record.filter((series) => isBad(series) && !isOnlyOnPods(series));
-  const isUnknown =
-    unlisted.length > 0 || webhooks.some((webhook) => goesBeyondPods(webhook) && !findSeries(record, webhook));
-  if (!start.merged || (suspects.length === 0 && !isUnknown)) return;
+export async function watchCallsBeyondPods(session: Session): Promise<void> {
+  const { webhooks, unlisted, metrics } = session.observation;
+  if (!metrics) return;
+  const beyondPods = webhooks.filter(goesBeyondPods);
+  const troubled = metrics.sinceStart.filter((series) => hasSlowOrFailedCalls(series, slowMsOf(session)));
+  const suspects = beyondPods.filter((webhook) => findSeries(troubled, webhook));
+  const hasUncalled = beyondPods.some((webhook) => !findSeries(metrics.sinceStart, webhook));
+  const hasStrangers = troubled.some((series) => namesakesIn(webhooks, series).length === 0);
+  if (suspects.length === 0 && !hasUncalled && !hasStrangers && unlisted.length === 0) return;
+  await measure(session, WINDOW_SECONDS);
 
-  const window = await measure(servers, WINDOW_SECONDS);
-  if (!window) return;
-  observation.window = window;
-  report();
   // A call is counted when it ends, which may be at its timeout, and its client may rest as long before the next.
-  const silent = webhooks.filter((webhook) => {
-    const series = findSeries(suspects, webhook);
-    return series && callsOver(series, 1000) > 0 && !findSeries(window.calls, webhook);
+  const silent = suspects.filter((webhook) => {
+    const record = findSeries(troubled, webhook);
+    return record && callsOver(record, 1000) > 0 && !findSeries(session.observation.window?.series, webhook);
   });
-  const timeout = most(silent, ({ timeoutSeconds }) => timeoutSeconds);
-  const needed = Math.min(2 * timeout, LONGEST_TIMEOUT_SECONDS) + MARGIN_SECONDS;
-  if (needed <= WINDOW_SECONDS) return;
-  observation.window = (await measure(servers, needed)) ?? window;
-  report();
+  const timeoutSeconds = most(silent, (webhook) => webhook.timeoutSeconds);
+  const neededSeconds = Math.min(2 * timeoutSeconds, LONGEST_TIMEOUT_SECONDS) + MARGIN_SECONDS;
+  if (session.observation.window && neededSeconds > WINDOW_SECONDS) await measure(session, neededSeconds);
 }
 
-async function measure(servers: ApiServers, seconds: number): Promise<CallWindow | undefined> {
-  const { window } = await servers.window(seconds);
-  if (!window) return undefined;
-  const [start, end] = await Promise.all([servers.first(), servers.after(seconds)]);
-  const before = samplesOf(compact(end.servers.map((last) => earlierReadingOf(last, start.servers))));
-  const after = samplesOf(end.servers);
-  const byOperation = new Map(OPERATIONS.map((operation) => [operation, seriesBetween(before, after, operation)]));
-  const calls = seriesBetween(before, after).map((series) => ({
-    ...series,
-    operations: OPERATIONS.filter((operation) => findSeries(byOperation.get(operation), series)),
-  }));
-  const { failed, waitSeconds, requests } = window.activity;
-  const written = writtenResources(window.activity);
-  const troubled = written.filter((resource) => {
-    const total = (table: Table): number => writesOf(table, resource, ALL_WRITES);
-    return total(failed) > 0 || total(waitSeconds) >= TROUBLED_WAIT_SECONDS * total(requests);
-  });
-  return { seconds: window.seconds, calls, troubled, written };
+/**
+ * Measures other clients' calls where a webhook has had slow or failed ones that the dry runs did not reproduce.
+ * It may treat real pods differently, as one that verifies images does.
+ */
+export async function watchCallsUnlikeProbes(session: Session): Promise<void> {
+  const { observation } = session;
+  const { webhooks, metrics, probes, window, windowLost } = observation;
+  if (!metrics || window || windowLost || probes.length === 0 || session.leftMs() <= 0) return;
+  const slowMs = slowMsOf(session);
+  const record = [...metrics.sinceStart, ...probes.flatMap((probe) => probe.window ?? [])];
+  const troubled = record.filter((series) => hasSlowOrFailedCalls(series, slowMs));
+  const reproduced = traceChains(observation)
+    .flatMap(({ links }) => links)
+    .filter((link) => link.fault || timeOf(link) >= slowMs);
+  const isUnexplained = (webhook: Webhook): boolean =>
+    isInScope(webhook, observation) &&
+    namesakesIn(troubled, webhook).length > 0 &&
+    namesakesIn(reproduced, webhook).length === 0;
+  if (webhooks.some(isUnexplained)) await measure(session, WINDOW_SECONDS);
+}
+
+async function measure({ context, observation, report }: Session, seconds: number): Promise<void> {
+  const { window, problem } = await context.servers.window(seconds);
+  if (!window) {
+    observation.windowLost = problem?.message ?? 'other API servers answered at the end of the window';
+    return;
+  }
+  const from = observation.metrics?.during?.to ?? 0;
+  observation.window = { ...webhookTrafficIn(window), during: { from, to: from + 1000 * window.seconds } };
+  report();
 }

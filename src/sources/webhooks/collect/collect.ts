@@ -1,17 +1,18 @@
+import { most } from '../../../collections.ts';
 import { messageOf } from '../../../errors.ts';
+import { findSeries, namesakesIn, webhookSeriesIn } from '../../../kube/metrics/webhooks.ts';
+import type { Round } from '../../../kube/servers/api-servers.ts';
 import type { CollectContext } from '../../contract.ts';
-import { labelFilter, namesakesIn } from '../matching.ts';
+import { readConfigurations } from '../../webhook-configurations.ts';
+import { labelFilter } from '../matching.ts';
 import type { Observation } from '../observation.ts';
-import { findSeries } from '../series.ts';
 import { readBackends } from './backends.ts';
-import { watchCalls } from './call-window.ts';
-import { readConfigurations } from './configurations.ts';
+import { watchCallsBeyondPods, watchCallsUnlikeProbes } from './call-window.ts';
 import { startMeter } from './meter.ts';
 import { NamespaceProbes } from './namespace-probes.ts';
 import { readNamespaces } from './namespaces.ts';
 import { timeRoundTrip } from './prober.ts';
-import type { Options, Session } from './session.ts';
-import { limitsUntil, WHOLE_CHECK_MS } from './session.ts';
+import { limitsUntil, type Options, type Session, WHOLE_CHECK_MS } from './session.ts';
 
 /** Reading the configuration may not use up the time in which to probe. */
 const PREPARATION_MS = 20_000;
@@ -44,7 +45,6 @@ export async function collect(context: CollectContext<Options>): Promise<Observa
     roundTripMs: null,
     probes: [],
     omissions: [],
-    background: null,
     untried: 0,
     metrics: null,
     problems: { configurations: problem, namespaces: namespaces.problem, backends: services.problem, metrics: null },
@@ -55,22 +55,36 @@ export async function collect(context: CollectContext<Options>): Promise<Observa
   const pinned = client.pinned();
   const session: Session = { context, pinned, limits, observation, mayReadNamespaces: true, leftMs, report };
 
-  const watching = watchCalls(session);
   if (options.probe) observation.roundTripMs = await timeRoundTrip(session);
-  const meter = await startMeter(session, await firstReading);
+  const start = await firstReading;
+  recordTotals(session, start);
+  const watching = watchCallsBeyondPods(session);
+  const meter = await startMeter(session, start);
   // Also with no webhook in the API: from 1.36 they can be defined in files.
   if (options.probe) await new NamespaceProbes(session, meter).probeAll(namespaces.candidates);
   pinned.close();
   if (observation.probes.length > 0) report();
   progress("measuring other clients' calls");
   await watching;
+  await watchCallsUnlikeProbes(session);
 
   // A webhook that was registered during the run is not one that is defined in files.
-  const called = [...observation.probes.flatMap(({ window }) => window ?? []), ...(observation.window?.calls ?? [])];
+  const called = [...observation.probes.flatMap(({ window }) => window ?? []), ...(observation.window?.series ?? [])];
   const strangers = called.filter((series) => namesakesIn(webhooks, series).length === 0);
   if (strangers.length > 0 && unlisted.length === 0) {
     const latest = await readConfigurations(client, limits);
     webhooks.push(...latest.webhooks.filter((webhook) => findSeries(strangers, webhook)));
   }
   return { ...observation, interruption: signal.aborted ? messageOf(signal.reason) : null };
+}
+
+/** Keeps the calls that the API servers have counted since they started. */
+function recordTotals({ context, observation }: Session, { merged, servers, problem }: Round): void {
+  if (!merged) {
+    observation.problems.metrics = problem;
+    return;
+  }
+  const to = context.client.serverClock.now() - (Date.now() - most(servers, ({ at }) => at));
+  const from = Math.min(to, ...servers.map(({ processStart }) => (processStart ?? Infinity) * 1000));
+  observation.metrics = { sinceStart: webhookSeriesIn(merged.activity), during: { from, to } };
 }

@@ -1,12 +1,11 @@
+import { findSeries, meanMs } from '../../../kube/metrics/webhooks.ts';
 import { pause } from '../../../kube/transport/pause.ts';
+import type { Webhook } from '../../webhook-configurations.ts';
 import { stuckSets, traceChains } from '../chain/trace.ts';
-import type { Answer, Namespace, Omission, Probe, Webhook } from '../observation.ts';
-import { callsOver, findSeries, meanMs } from '../series.ts';
+import type { Answer, Namespace, Omission, Probe } from '../observation.ts';
 import type { Meter } from './meter.ts';
-import type { Group } from './namespaces.ts';
-import { groupNamespaces, searchAccess } from './namespaces.ts';
-import type { Sampling } from './prober.ts';
-import { timeDryRuns, timeEtcdRead } from './prober.ts';
+import { type Group, groupNamespaces, searchAccess } from './namespaces.ts';
+import { type Sampling, timeDryRuns, timeEtcdRead } from './prober.ts';
 import type { Session } from './session.ts';
 
 /** Namespaces of one group to try, where a pod is refused before it meets a webhook. */
@@ -64,11 +63,13 @@ export class NamespaceProbes {
       if (leftMs() < SHORTEST_PROBE_MS) return { reason: 'time' };
       const { name } = namespace;
       const sharers = Math.min(MOST_SHARERS, waiting.filter((group) => group.namespaces.some(isOpen)).length);
+      const from = context.client.serverClock.now();
       const sampling = await this.sample(name, webhooks, leftMs() / sharers);
       const [first] = sampling.samples;
       if (!first) return { reason: 'time' };
       if (!sampling.samples.every(({ answer }) => BEFORE_WEBHOOKS.includes(answer))) {
-        await this.record({ namespace, standsFor: namespaces.length, ...sampling });
+        const during = { from, to: context.client.serverClock.now() };
+        await this.record({ namespace, standsFor: namespaces.length, during, ...sampling });
         return undefined;
       }
       if (first.answer === 'forbidden') {
@@ -118,22 +119,12 @@ export class NamespaceProbes {
   }
 
   private async record(sampled: Omit<Probe, 'window' | 'readMs'>): Promise<void> {
-    const { context, observation, limits, leftMs, report } = this.session;
+    const { observation, limits, report } = this.session;
     const { samples, namespace } = sampled;
     if (samples.at(-1)?.answer === 'cut-off') await pause(SETTLING_MS, limits.signal);
     const window = await this.meter();
     observation.probes.push({ ...sampled, window, ...(await timeEtcdRead(this.session, namespace.name)) });
     if (samples.some(({ ms }) => ms >= SHORTEST_PROBE_MS)) report();
-
-    // Other clients' calls are measured once, in a window without probes that is long enough for a slow one to end.
-    const latest = traceChains(observation).at(-1);
-    const isCrowded = !observation.background && latest?.links.some(({ crowded }) => crowded);
-    const windowMs = window?.some((series) => callsOver(series, 500) > 0) ? 2500 : 1000;
-    if (isCrowded && leftMs() >= windowMs + SHORTEST_PROBE_MS) {
-      context.progress("measuring other clients' calls");
-      await pause(windowMs, limits.signal);
-      observation.background = await this.meter();
-    }
     this.stuck = traceChains(observation).flatMap(stuckSets);
   }
 }

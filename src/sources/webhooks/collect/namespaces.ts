@@ -4,6 +4,7 @@ import type { KubeObject } from '../../../kube/objects.ts';
 import { attempt, type Problem } from '../../../kube/problem.ts';
 import { NAMESPACES, PODS, resourcePath } from '../../../kube/resources.ts';
 import type { CollectContext } from '../../contract.ts';
+import type { Webhook } from '../../webhook-configurations.ts';
 import {
   isOnPods,
   LEASE_NAMESPACES,
@@ -13,7 +14,7 @@ import {
   requirementsOf,
   selects,
 } from '../matching.ts';
-import type { Namespace, Observation, Webhook } from '../observation.ts';
+import type { Namespace, Observation } from '../observation.ts';
 import type { ReadLimits, Session } from './session.ts';
 
 /** Twice what Kubernetes supports. */

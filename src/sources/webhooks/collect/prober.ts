@@ -4,13 +4,12 @@ import { NAMESPACES, PODS, resourcePath } from '../../../kube/resources.ts';
 import { pause } from '../../../kube/transport/pause.ts';
 import type { Reply } from '../../../kube/transport/reply.ts';
 import { retryAfterMs } from '../../../kube/transport/retry.ts';
+import type { Webhook } from '../../webhook-configurations.ts';
 import { timeoutMsOf } from '../chain/chain.ts';
-import { STUCK_MS } from '../chain/timing.ts';
+import { STUCK_MS, tenths } from '../chain/timing.ts';
 import { labelFilter } from '../matching.ts';
-import type { Answer, Labels, Probe, Sample, Webhook } from '../observation.ts';
-import type { PodBody } from '../pod/probe-pod.ts';
-import { madeInvalid } from '../pod/probe-pod.ts';
-import { tenths } from '../series.ts';
+import type { Answer, Labels, Probe, Sample } from '../observation.ts';
+import { madeInvalid, type PodBody } from '../pod/probe-pod.ts';
 import { readAnswer } from './answer.ts';
 import type { Session } from './session.ts';
 

@@ -1,30 +1,35 @@
 import { compact, sum } from '../../../collections.ts';
 import type { WebhookCalls } from '../../../diagnoses/facts/webhook.ts';
+import { namesakesIn } from '../../../kube/metrics/webhooks.ts';
 import { classifyCallError } from '../../../kube/webhook-errors.ts';
 import { formatList } from '../../../text/quantities.ts';
-import type { Chain, Link, Unattributed } from '../chain/chain.ts';
-import { timeOf, webhookTotalMs } from '../chain/chain.ts';
+import { configurationsOf } from '../../webhook-traffic.ts';
+import { type Chain, type Link, timeOf, type Unattributed, webhookTotalMs } from '../chain/chain.ts';
 import { toleranceMs } from '../chain/timing.ts';
-import { namesakesIn } from '../matching.ts';
-import type { Setting } from './webhook.ts';
-import { callsFact, configurationsOf, knownDefect, knownWebhooks } from './webhook.ts';
+import { callsFact, knownDefect, knownWebhooks, type Setting } from './webhook.ts';
 
-/** The time of each step in one namespace, and of what could not be pinned on one. */
-export function timeFacts(chain: Chain, setting: Setting): { step: Link | Unattributed; fact: WebhookCalls }[] {
+/** A fact from one namespace's dry runs, with the step of admission that it is about. */
+export interface StepFact {
+  step: Link | Unattributed;
+  fact: WebhookCalls;
+}
+
+/** The time of each step, that of what could not be pinned on one, and the steps that could not be called. */
+export function stepFacts(chain: Chain, setting: Setting): StepFact[] {
   const { links, unattributed, maxMs } = chain;
   const timed = links.filter(({ fault, latencyMs }) => fault === 'timeout' || latencyMs);
-  const facts = [
+  const facts: StepFact[] = [
     ...timed.map((step) => ({ step, fact: linkFact(step, chain, setting) })),
     ...unattributed.map((step) => ({ step, fact: phaseFact(step, chain, setting) })),
   ];
   const [largest] = facts.sort((a, b) => (b.fact.ms ?? 0) - (a.fact.ms ?? 0));
   if (largest) largest.fact.chainMs = Math.min(maxMs, webhookTotalMs(links) + sum(unattributed, ({ ms }) => ms));
-  return facts;
-}
 
-/** Those that are to blame for the time that a creation takes. */
-export function slowSteps(chain: Chain, setting: Setting): (Link | Unattributed)[] {
-  return timeFacts(chain, setting).flatMap(({ step, fact }) => (setting.verdictOn(fact, 'webhook-slow') ? [step] : []));
+  for (const step of links) {
+    const fact = unreachableFact(step, chain, setting);
+    if (fact) facts.push({ step, fact });
+  }
+  return facts.map(({ step, fact }) => ({ step, fact: { ...fact, during: chain.during } }));
 }
 
 type Creation = Pick<WebhookCalls, 'request' | 'namespace'>;
@@ -44,7 +49,7 @@ function linkFact(link: Link, chain: Chain, setting: Setting): WebhookCalls {
   const { answer, webhook, message } = chain.ending;
   const refused = answer === 'call-timed-out' && webhook === name;
   const method = chain.metered
-    ? 'Other clients called it too; their calls were subtracted from the metrics.'
+    ? 'Other clients called it too; the time is the mean of all calls.'
     : `Without metrics this is an inference: no other ${type} webhook fits the timing.`;
   return callsFact(link, setting, {
     ...creationIn(chain, timeOf(link)),
@@ -62,7 +67,7 @@ function linkFact(link: Link, chain: Chain, setting: Setting): WebhookCalls {
 
 function phaseFact({ type, ms, suspects, timedOut }: Unattributed, chain: Chain, setting: Setting): WebhookCalls {
   const phase = type ?? 'admission';
-  const names = suspects.map((link) => `${link.name} (${configurationsOf(link).join(', ') || link.type})`);
+  const names = suspects.map((link) => `${link.name} (${configurationsOf(link.members).join(', ') || link.type})`);
   return {
     kind: 'webhook-calls',
     subject: `${phase} webhooks`,
@@ -85,12 +90,13 @@ function phaseFact({ type, ms, suspects, timedOut }: Unattributed, chain: Chain,
 }
 
 /** Where calls to it fail: seen, or sure from its configuration where the server does not count such failures. */
-export function unreachableFact(link: Link, chain: Chain, setting: Setting): WebhookCalls | undefined {
+function unreachableFact(link: Link, chain: Chain, setting: Setting): WebhookCalls | undefined {
   const { name, fault, series, reached, certain, members } = link;
   const defect = knownDefect(link, setting);
   const isCounted = chain.metered && series?.failedOpen !== null;
   const mustFail = defect && reached && certain > 0 && members.every(({ failsOpen }) => failsOpen);
-  if (fault ? fault !== 'unreachable' : isCounted || !mustFail) return undefined;
+  const isUnreachable = fault ? fault === 'unreachable' : mustFail && !isCounted;
+  if (!isUnreachable) return undefined;
 
   const { answer, webhook, message = '' } = chain.ending;
   const refused = answer === 'call-failed' && webhook === name;
@@ -113,6 +119,7 @@ export function waitingFact(setting: Setting): WebhookCalls | undefined {
   return callsFact({ ...waiting, members: namesakesIn(webhooks, waiting) }, setting, {
     ...creation(waiting.namespace, waiting.ms, 'at least'),
     confidence: 'inferred',
+    during: { from: setting.now - waiting.ms, to: setting.now },
     ms: waiting.ms,
     evidence: ['The dry runs are still under way, and the webhooks before it have answered.'],
   });

@@ -1,10 +1,9 @@
 import { compact, unique } from '../../../collections.ts';
 import type { WebhookSettings } from '../../../diagnoses/codes/webhook-risky.ts';
-import type { Match } from '../matching.ts';
-import { allOf, LEASE_NAMESPACES, matchNamespaceNamed, requirementsOf, selects } from '../matching.ts';
-import type { Webhook } from '../observation.ts';
-import type { Setting } from './webhook.ts';
-import { authorityDefect, backendDefect, backendOf, describePolicy, keyOf } from './webhook.ts';
+import type { Webhook } from '../../webhook-configurations.ts';
+import { webhookKey } from '../../webhook-traffic.ts';
+import { allOf, LEASE_NAMESPACES, type Match, matchNamespaceNamed, requirementsOf, selects } from '../matching.ts';
+import { authorityDefect, backendDefect, backendOf, describePolicy, type Setting } from './webhook.ts';
 
 export function settingsFact(webhook: Webhook, setting: Setting): WebhookSettings {
   const { observation, now } = setting;
@@ -17,7 +16,7 @@ export function settingsFact(webhook: Webhook, setting: Setting): WebhookSetting
     kind: 'webhook-settings',
     confidence: 'measured',
     evidence: [describePolicy(webhook)],
-    key: keyOf({ ...webhook, members: [webhook] }),
+    key: webhookKey(webhook, [webhook]),
     webhook: { ...webhook, backend: backendOf(webhook, setting) },
     backendDefect: backendDefect(webhook, setting),
     authorityDefect: authorityDefect(webhook, setting),

@@ -1,12 +1,14 @@
-import { compact, unique } from '../../../collections.ts';
+import { compact } from '../../../collections.ts';
 import type { KnownWebhook, WebhookCalls } from '../../../diagnoses/facts/webhook.ts';
 import { formatAge } from '../../../text/durations.ts';
 import { formatList, pathOf } from '../../../text/quantities.ts';
 import type { AnalyzeContext } from '../../contract.ts';
-import type { Backend, Namesakes, Observation, Webhook } from '../observation.ts';
+import type { Webhook } from '../../webhook-configurations.ts';
+import { configurationsOf, webhookKey } from '../../webhook-traffic.ts';
+import type { Backend, Namesakes, Observation } from '../observation.ts';
 
 /** What every fact is made from. */
-export interface Setting extends AnalyzeContext {
+export interface Setting extends Pick<AnalyzeContext, 'now' | 'thresholds'> {
   observation: Observation;
 }
 
@@ -32,15 +34,6 @@ export function knownDefect({ members }: Namesakes, setting: Setting): string | 
   return members.map((member) => backendDefect(member, setting) ?? authorityDefect(member, setting)).find(Boolean);
 }
 
-export function configurationsOf({ members }: Namesakes): string[] {
-  return unique(members.map(({ configuration }) => configuration));
-}
-
-/** What follows the code in a finding's id. */
-export function keyOf(group: Namesakes): string[] {
-  return [group.type, configurationsOf(group).join(',') || 'unknown', group.name];
-}
-
 export function describePolicy({ type, configuration, failsOpen, timeoutSeconds }: Webhook): string {
   return `It is a ${type} webhook in configuration "${configuration}", and fails ${failsOpen ? 'open' : 'closed'} after ${timeoutSeconds} s.`;
 }
@@ -49,7 +42,7 @@ function describeMembers(group: Namesakes): string[] {
   if (group.members.length < 2) return group.members.map(describePolicy);
   const figure = group.type === 'mutating' ? 'their sum' : 'that of the slowest';
   return [
-    `Configurations ${formatList(configurationsOf(group), 5)} share this name, and the metrics do not tell them apart. The time is ${figure}.`,
+    `Configurations ${formatList(configurationsOf(group.members), 5)} share this name, and the metrics do not tell them apart. The time is ${figure}.`,
   ];
 }
 
@@ -67,7 +60,7 @@ export function callsFact(group: Namesakes, setting: Setting, calls: Calls): Web
     kind: 'webhook-calls',
     subject: group.name,
     isNamed: true,
-    key: keyOf(group),
+    key: webhookKey(group, group.members),
     webhooks: knownWebhooks(group, setting),
     confidence: 'measured',
     outcome: 'answered',

@@ -1,15 +1,22 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { serveKind } from '../../../lab/custom-resources.ts';
 import { stageSlowWebhook } from '../../../lab/incidents/slow-webhook.ts';
 import { freePort, LOOPBACK } from '../../../lab/ports.ts';
 import { eventually } from '../../../lab/processes.ts';
+import { startScraper } from '../../../lab/prometheus.ts';
+import { apipressure } from '../../../lab/run.ts';
 import { describeWith, useLab } from '../../../lab/suite.ts';
 import { during, repeat } from '../../../lab/traffic.ts';
 import { registerWebhooks, WebhookServer, writesOf } from '../../../lab/webhook-server.ts';
 import { createConfigMap } from '../../../lab/workloads.ts';
 import { alarmsOf, findingIn } from '../../findings.ts';
 
-describeWith(['kubernetes'], 'webhooks beyond pods', () => {
+const webhookIdsIn = ({ findings }) =>
+  findings.map(({ id }) => id).filter((id) => /^webhook-(slow|unreachable)/.test(id));
+
+describeWith(['kubernetes', 'prometheus'], 'webhooks beyond pods', () => {
   const lab = useLab({ audit: false });
   const report = async (...args) => (await lab().apipressure([...args, '-o=json'])).json;
   const named = ({ findings }, code, name) =>
@@ -47,15 +54,62 @@ describeWith(['kubernetes'], 'webhooks beyond pods', () => {
         ({ verb, resource }) => verb === 'POST' && resource === 'configmaps',
       );
       expect(row.waitMs - row.meanMs).toBeGreaterThan(3900);
-      expect(findingIn(await report('load', '--window=4s'), 'api-errors/POST/topics.queue.example.com').severity).toBe(
-        'critical',
-      );
+      const ids = [
+        'webhook-unreachable/validating/topics/topics.example.com',
+        'webhook-slow/validating/audit/audit.example.com',
+      ];
+      expect(webhookIdsIn(sick)).toEqual(ids);
+      expect(webhookIdsIn(await report('load', '--window=4s'))).toEqual(ids);
 
       slow.script = {};
       await topics.remove();
       await eventually('the slow calls to end', () => slow.calls.every(({ ms }) => ms !== null));
       expect(alarmsOf(await report('webhooks'))).toEqual([]);
     });
+  });
+
+  it('names one that takes 12 s from saved metrics and from Prometheus, and not its quick neighbour', async () => {
+    const server = await WebhookServer.start(lab());
+    const slow = server.hook();
+    const hookOn = (name, { clientConfig }) => ({
+      name,
+      clientConfig,
+      rules: writesOf('', 'secrets'),
+      timeoutSeconds: 30,
+    });
+    const [prometheus, registered] = await Promise.all([
+      startScraper(lab(), 'prometheus'),
+      registerWebhooks(lab(), 'validating', 'vault', [
+        hookOn('vault.example.com', slow),
+        hookOn('quick.example.com', server.hook()),
+      ]),
+    ]);
+    const write = () => lab().api.create('/api/v1/namespaces/default/secrets', { metadata: { generateName: 'key-' } });
+    const save = async (name) => {
+      writeFileSync(join(lab().folder, name), (await lab().api.request('GET', '/metrics')).text);
+      return `--metrics=${join(lab().folder, name)}`;
+    };
+    const past = (...flags) => apipressure(['load', ...flags, '-o=json']);
+
+    const start = await save('start.txt');
+    await Promise.all([write(), write()]);
+    const healthy = await save('healthy.txt');
+    slow.script = { delayMs: 12_000 };
+    await Promise.all([write(), write(), write()]);
+    const sick = await save('sick.txt');
+    await registered.remove();
+
+    expect(webhookIdsIn((await past(start, healthy)).json)).toEqual([]);
+    const fromPrometheus = await eventually('a scrape', async () => {
+      const ran = await past(`--prometheus=${prometheus}`, '--window=10s');
+      return webhookIdsIn(ran.json).length > 0 && ran;
+    });
+    const id = 'webhook-slow/validating/unknown/vault.example.com';
+    for (const { code, json } of [await past(healthy, sick), fromPrometheus]) {
+      expect([code, webhookIdsIn(json)]).toEqual([1, [id]]);
+      expect(findingIn(json, id).severity).toBe('critical');
+      expect(findingIn(json, id).summary).toMatch(/CREATE secrets waited as long as 12\.\d s/);
+    }
   });
 
   it('names one that hangs on Leases as the cause of a lost controller manager, until it is removed', async () => {

@@ -154,11 +154,14 @@ describeWith(['kubernetes', 'haproxy'], 'webhooks, under hard conditions', () =>
         ours: { type, does: (request) => ({ delayMs: isProbe(request) ? 1300 : 10 }) },
         theirs: { type, does: (request) => ({ delayMs: isProbe(request) ? 10 : 1300 }) },
       });
-      const { faults, webhook, notes } = await withOtherClients(lab(), type, 4, () => check(lab(), ['-n', type]));
-      expect(faults).toMatchObject([{ subject: `ours.${type}.test`, confidence: 'measured' }]);
+      const { faults, webhook } = await withOtherClients(lab(), type, 4, () => check(lab(), ['-n', type]));
+      // Only what the dry runs found has a namespace.
+      expect(faults.map(({ subject, namespace }) => [subject, namespace]).sort()).toEqual([
+        [`ours.${type}.test`, type],
+        [`theirs.${type}.test`, null],
+      ]);
       accuracyIn(lab(), type, [ours])(webhook('ours').latencyMs, ours);
-      expect(webhook('theirs').latencyMs).toBeLessThan(500);
-      expect(notes).toMatch(/theirs\S+ is quick for the probe pod/);
+      expect(webhook('theirs').state).not.toBe('slow');
     });
 
     it('without metrics, knows a webhook by its timeout, or by the error', async () => {

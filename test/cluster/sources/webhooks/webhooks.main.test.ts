@@ -231,8 +231,8 @@ describeWith(['kubernetes'], 'webhooks', () => {
         innocent: {},
       });
       const user = await lab().createUser('blind', [...READ_CONFIGURATION, CREATE_PODS]);
-      const { faults, status, webhook } = await check(lab(), ['-n', 'blind', '--samples', '1'], user);
-      expect(status).toBe('complete');
+      const { faults, notes, webhook } = await check(lab(), ['-n', 'blind', '--samples', '1'], user);
+      expect(notes).toContain('Times are inferred');
       expect(faults.map(({ subject, confidence }) => `${subject} ${confidence}`).sort()).toEqual([
         'alone.blind.test inferred',
         'validating webhooks inferred',

@@ -48,16 +48,14 @@ describe('with metrics', () => {
   });
 
   it.for([
-    ['alike', times(40, 1500), times(10, 1500)],
-    ['quicker', times(900, 8), times(200, 8)],
-    ['quicker, and not seen alone', times(900, 8), []],
-    ['slower', times(12, 6000), times(3, 6000)],
-    ['slower within one bucket', times(40, 2400), times(10, 2400)],
-    ['slower within one bucket, and not seen alone', times(40, 2400), []],
-  ] as const)("finds its own 1.5 s among others' calls that are %s", ([_what, others, alone]) => {
+    ['alike', times(40, 1500)],
+    ['quicker', times(900, 8)],
+    ['slower', times(12, 6000)],
+    ['slower within one bucket', times(40, 2400)],
+    ['quicker within one bucket', times(40, 1100)],
+  ] as const)("finds its own 1.5 s among others' calls that are %s", ([_what, others]) => {
     const window = [series(a, [...times(5, 1500), ...others]), series(b, times(45, 20))];
-    const background = alone.length > 0 ? [series(a, [...alone])] : [];
-    const { verdicts, latency } = conclude({ webhooks: [a, b], probes: [probe(samples(0, 1500), window)], background });
+    const { verdicts, latency } = conclude({ webhooks: [a, b], probes: [probe(samples(0, 1500), window)] });
     expect(verdicts).toEqual(['webhook-slow a warning measured']);
     expect(latency('a')).toBeCloseTo(1500, -1);
     expect(latency('b')).toBe(20);
@@ -66,24 +64,20 @@ describe('with metrics', () => {
   it.for([2, 10, 200])('clears a webhook that is slow only for %i calls by others', (count) => {
     const window = [series(a, [...times(5, 10), ...times(count, 1500)]), series(b, times(5, 1500))];
     const probes = [probe(samples(0, 1500), window)];
-    const { verdicts, latency } = conclude({ webhooks: [a, b], probes, background: [series(a, times(3, 1500))] });
+    const { verdicts, latency } = conclude({ webhooks: [a, b], probes });
     expect(verdicts).toEqual(['webhook-slow b warning measured']);
-    expect(latency('a')).toBeLessThanOrEqual(25);
+    expect(latency('a')).toBeNull();
   });
 
   it.for([-20, 0, 20])('measures a mutating webhook beside a blurred quick one, with the phase %i ms off', (off) => {
     const window = [series(m, [...times(8, 1300), ...times(30, 12)]), series(n, [...times(8, 12), ...times(30, 1300)])];
-    const background = [series(m, times(6, 12)), series(n, times(6, 1300))];
     const probes = [probe(samples(1312 + off, 0), window)];
-    expect(conclude({ webhooks: [m, n], probes, background }).verdicts).toEqual(['webhook-slow m warning measured']);
+    expect(conclude({ webhooks: [m, n], probes }).verdicts).toEqual(['webhook-slow m warning measured']);
   });
 
-  it("does not multiply a drift in other clients' calls into its own", () => {
+  it("takes the mean where other clients' calls are alike", () => {
     const window = [series(a, times(45, 1500)), series(b, times(45, 330))];
-    const background = [series(a, times(9, 1500)), series(b, times(9, 305))];
-    expect(conclude({ webhooks: [a, b], probes: [probe(samples(0, 1500), window)], background }).latency('b')).toBe(
-      330,
-    );
+    expect(conclude({ webhooks: [a, b], probes: [probe(samples(0, 1500), window)] }).latency('b')).toBe(330);
   });
 
   it('counts both calls of a webhook that is invoked again', () => {
@@ -149,7 +143,9 @@ describe('with metrics', () => {
     const slow = (name: string, ms: number) =>
       probe(samples(0, ms), [series(a, times(5, ms))], { namespace: { name, labels: {} } });
     const { findings } = conclude({ webhooks: [a], probes: [slow('x', 1200), slow('y', 2000)] });
-    expect(findings).toMatchObject([{ namespace: 'y', evidence: expect.arrayContaining(['Also seen in x.']) }]);
+    expect(findings).toMatchObject([
+      { namespace: 'y', evidence: expect.arrayContaining(['Also called in x (1.2 s).']) },
+    ]);
   });
 });
 
@@ -219,7 +215,7 @@ describe('without metrics', () => {
 });
 
 describe('without a dry run', () => {
-  const sinceStart = (...all) => ({ probing: false, metrics: { sinceStart: all, duringRun: [] } });
+  const sinceStart = (...all) => ({ probing: false, metrics: { sinceStart: all } });
 
   it.for([
     ['quick', series(a, times(100, 30)), []],
@@ -235,15 +231,53 @@ describe('without a dry run', () => {
     const { latency } = conclude({ webhooks: twins, ...sinceStart(series(a, [...times(50, 3), ...times(50, 1800)])) });
     expect(latency('a')).toBeCloseTo(1800, -1);
   });
+});
 
-  it("uses other clients' calls during the run for a webhook that the pod cannot trigger, but not older ones", () => {
+describe("other clients' calls", () => {
+  const resources = { written: ['pods'], failing: [], waiting: ['pods'] };
+  const windowOf = (...all) => ({ seconds: 10, series: all, resources, during: { from: 0, to: 10_000 } });
+  const quick = [probe(samples(0, 5), [series(a, times(5, 5))])];
+
+  it('count for a webhook that the pod cannot trigger, but not older ones', () => {
     const webhooks = [webhook('a', { objectSelector: { matchLabels: { app: 'spark' } } })];
-    const slow = [series(a, times(6, 4000))];
-    const given = { webhooks, probes: [probe(samples(0, 0), [])] };
-    expect(conclude({ ...given, metrics: { sinceStart: slow, duringRun: slow } }).verdicts).toEqual([
-      'webhook-slow a warning measured',
-    ]);
-    expect(conclude({ ...given, metrics: { sinceStart: slow, duringRun: [] } }).verdicts).toEqual([]);
+    const slow = series(a, times(6, 4000));
+    const given = { webhooks, probes: [probe(samples(0, 0), [])], metrics: { sinceStart: [slow] } };
+    const { verdicts, data } = conclude({ ...given, window: windowOf(slow) });
+    expect(verdicts).toEqual(['webhook-slow a warning measured']);
+    expect(data.webhooks).toMatchObject([{ state: 'slow', latencyMs: 4000 }]);
+    expect(conclude(given).verdicts).toEqual([]);
+  });
+
+  it.for([
+    ['slow', series(a, [...times(5, 5), ...times(6, 4000)]), ['webhook-slow a warning measured']],
+    ['slow once', series(a, [4000]), []],
+    ['seldom slow', series(a, [...times(50, 5), ...times(6, 4000)]), []],
+    ['cut off at the timeout', series(a, [10_001], { failedOpen: 1 }), ['webhook-slow a critical measured']],
+    ['without a route', series(a, times(4, 3070), { failedOpen: 4 }), ['webhook-unreachable a warning measured']],
+    ['given up by their clients', series(a, times(4, 5000), { failedOpen: 4 }), ['webhook-slow a warning measured']],
+  ] as const)('are judged when %s, although the dry runs are quick', ([_how, counted, verdicts]) => {
+    expect(conclude({ webhooks: [a], probes: quick, window: windowOf(counted) }).verdicts).toEqual(verdicts);
+  });
+
+  it("follow the diagnosis's thresholds", () => {
+    const window = windowOf(series(a, [...times(50, 5), ...times(6, 4000)]));
+    const { ids } = conclude({ webhooks: [a], probes: quick, window }, { 'webhook-slow': { minimumShare: 0.1 } });
+    expect(ids).toEqual(['webhook-slow/validating/a/a']);
+  });
+
+  it('add no second finding for the namesakes of a webhook that the dry runs found slow', () => {
+    const elsewhere = webhook('a', { configuration: 'canary', namespaceSelector: { matchLabels: { rev: 'canary' } } });
+    const slow = series(a, times(5, 1500));
+    const given = { webhooks: [a, elsewhere], probes: [probe(samples(0, 1500), [slow])], window: windowOf(slow) };
+    expect(conclude(given).ids).toEqual(['webhook-slow/validating/a/a']);
+  });
+
+  it('leave the check partial where they could not be seen', () => {
+    const probes = [probe(samples(0, 5), null)];
+    const closed = webhook('a', { failurePolicy: 'Fail' });
+    expect(conclude({ webhooks: [a], probes }).status).toBe('partial');
+    expect(conclude({ webhooks: [closed], probes }).status).toBe('complete');
+    expect(conclude({ webhooks: [a], probes: quick, windowLost: 'connection refused' }).status).toBe('partial');
   });
 });
 

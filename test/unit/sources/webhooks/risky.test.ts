@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import type { Backend, Webhook } from '../../../../src/sources/webhooks/observation.ts';
+import type { Webhook } from '../../../../src/sources/webhook-configurations.ts';
+import type { Backend } from '../../../../src/sources/webhooks/observation.ts';
 import { createAuthority } from '../../../lab/certificates.ts';
 import { conclude, NAME, NOW, rule, webhook } from './samples.ts';
 

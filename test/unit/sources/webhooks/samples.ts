@@ -1,7 +1,8 @@
 import { type ThresholdOverrides, thresholdsWith } from '../../../../src/diagnoses/list.ts';
+import type { WebhookSeries } from '../../../../src/kube/metrics/webhooks.ts';
+import { reduceWebhook, type Webhook } from '../../../../src/sources/webhook-configurations.ts';
 import { webhooksCheck } from '../../../../src/sources/webhooks/check.ts';
-import { reduceWebhook } from '../../../../src/sources/webhooks/collect/configurations.ts';
-import type { Observation, Probe, Sample, Series, Webhook } from '../../../../src/sources/webhooks/observation.ts';
+import type { Observation, Probe, Sample } from '../../../../src/sources/webhooks/observation.ts';
 import { commandsFor } from '../../../../src/text/shell.ts';
 import type { AnyObject } from '../../../lab/api.ts';
 import { diagnose } from '../../diagnose.ts';
@@ -32,13 +33,23 @@ export function webhook(
 export const times = (count: number, ms: number): number[] => Array(count).fill(ms);
 
 /** The series that calls of these lengths make. */
-export function series({ type, name }: Webhook, calls: number[], more: Partial<Series> = {}): Series {
+export function series({ type, name }: Webhook, calls: number[], more: Partial<WebhookSeries> = {}): WebhookSeries {
   const buckets = BOUNDS_MS.map((toMs, index) => {
     const fromMs = BOUNDS_MS[index - 1] ?? 0;
     return { fromMs, toMs, calls: calls.filter((ms) => ms > fromMs && (toMs === null || ms <= toMs)).length };
   }).filter((bucket) => bucket.calls > 0);
   const totalMs = calls.reduce((sum, ms) => sum + ms, 0);
-  return { type, name, calls: calls.length, totalMs, failedOpen: 0, failedClosed: 0, buckets, ...more };
+  return {
+    type,
+    name,
+    operations: ['CREATE'],
+    calls: calls.length,
+    totalMs,
+    failedOpen: 0,
+    failedClosed: 0,
+    buckets,
+    ...more,
+  };
 }
 
 /** Three invalid pods and five valid ones: 8 calls to a mutating webhook, and 5 to a validating one. */
@@ -49,7 +60,7 @@ export function samples(mutatingMs: number, validatingMs: number, ending: Partia
   ];
 }
 
-export function probe(taken: Sample[], window: Series[] | null, more: Partial<Probe> = {}): Probe {
+export function probe(taken: Sample[], window: WebhookSeries[] | null, more: Partial<Probe> = {}): Probe {
   const namespace = { name: 'etl', labels: { [NAME]: 'etl' } };
   return { namespace, standsFor: 1, samples: taken, admittedLabels: {}, readMs: 2, window, ...more };
 }
@@ -68,9 +79,8 @@ export function conclude(given: Partial<Observation>, overrides: ThresholdOverri
     roundTripMs: 1,
     probes: [],
     omissions: [],
-    background: null,
     untried: 0,
-    metrics: metered ? { sinceStart: [], duringRun: [] } : null,
+    metrics: metered ? { sinceStart: [] } : null,
     problems: { configurations: null, namespaces: null, backends: null, metrics: metered ? null : FORBIDDEN },
     interruption: null,
     ...given,

@@ -1,20 +1,49 @@
 import { X509Certificate } from 'node:crypto';
 import type { V1MutatingWebhook, V1MutatingWebhookConfiguration, V1RuleWithOperations } from '@kubernetes/client-node';
-import { compact, unique } from '../../../collections.ts';
-import type { KubeClient } from '../../../kube/client.ts';
-import { listPages } from '../../../kube/lists/paging.ts';
-import type { Problem } from '../../../kube/problem.ts';
-import { clusterResource } from '../../../kube/resources.ts';
-import type { Observation } from '../observation.ts';
-import { WEBHOOK_TYPES, type Webhook, type WebhookType } from '../observation.ts';
-import type { ReadLimits } from './session.ts';
+import { compact, unique } from '../collections.ts';
+import type { Selector } from '../diagnoses/facts/webhook.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { type ListRequest, listPages } from '../kube/lists/paging.ts';
+import { WEBHOOK_TYPES, type WebhookName, type WebhookType } from '../kube/metrics/webhooks.ts';
+import type { Problem } from '../kube/problem.ts';
+import { clusterResource } from '../kube/resources.ts';
 
 const MAX_CONFIGURATIONS = 1000;
 const MAX_RESOURCES = 100;
 const MAX_CERTIFICATES = 200;
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 
-type Configurations = Pick<Observation, 'webhooks' | 'unlisted'> & { problem: Problem | null };
+/** One entry of an admission webhook configuration. */
+export interface Webhook extends WebhookName {
+  configuration: string;
+  failsOpen: boolean;
+  timeoutSeconds: number;
+  /** What its rules take in, of the things that the `webhooks` check cares about. */
+  covers: ('pods' | 'leases' | 'nodes' | 'everything')[];
+  /** What its rules name, as the metrics write it; `*` stands for any. */
+  resources?: string[];
+  namespaceSelector: Selector;
+  objectSelector: Selector;
+  /** It has match conditions, which only the API server can evaluate. */
+  conditional: boolean;
+  /** It may be called twice for one request. */
+  reinvoked: boolean;
+  service: { namespace: string; name: string } | null;
+  /** The host of its URL. The path may hold a token, and is not kept. */
+  host: string | null;
+  /** The certificate in its CA bundle that lasts longest, in epoch milliseconds; null without a bundle. */
+  authority: { notBefore: number; notAfter: number } | 'unreadable' | null;
+}
+
+interface Configurations {
+  /** In calling order. */
+  webhooks: Webhook[];
+  /** The types whose configurations could not be listed in full. */
+  unlisted: WebhookType[];
+  problem: Problem | null;
+}
+
+type ReadLimits = Pick<ListRequest, 'signal' | 'timeoutMs' | 'retries' | 'optional'>;
 
 export async function readConfigurations(client: KubeClient, limits: ReadLimits): Promise<Configurations> {
   const lists = await Promise.all(
