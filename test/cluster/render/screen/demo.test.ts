@@ -57,7 +57,7 @@ describeWith(['tmux'], 'the demo, for someone who presses only the keys shown', 
     }
     expect(unread()).toEqual([]);
 
-    const commands = fixes.flatMap(({ command }) => command ?? []);
+    const commands = fixes.flatMap(({ command, undo }) => [command, undo].filter(Boolean));
     expect(commands).not.toEqual([]);
     for (const [index, command] of commands.entries()) {
       if (index === 0) await follow(terminal, 'c copy fix', 'c');
