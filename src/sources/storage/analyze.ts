@@ -100,6 +100,7 @@ export function storedFact({ resource, count, bytes, bytesEstimated }: StoredRow
     isClusterScoped: breakdown?.namespaces.length === 0,
     owner: kind ? { kind, name } : undefined,
     selector: breakdown?.selector ?? undefined,
+    hasFinalizers: breakdown?.hasFinalizers,
     releases: breakdown?.releases,
   };
 }

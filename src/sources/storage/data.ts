@@ -26,6 +26,8 @@ const breakdownSchema = z.object({
   createdPerDay: z.number(),
   /** A label that nearly all of them have. */
   selector: z.string().nullable(),
+  /** Some of those that were read have one. */
+  hasFinalizers: z.boolean().optional(),
   releases: z.array(z.object({ name: z.string(), namespace: z.string(), revisions: z.number() })),
 });
 

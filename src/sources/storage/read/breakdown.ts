@@ -39,6 +39,7 @@ export function breakDown(resource: string, { count, members, namespaces }: Pile
     ages: AGES.map(([name]) => ({ name, count: scaled(ageGroups.get(name)?.length ?? 0) })),
     createdPerDay: Math.round(scaled(ages.filter((age) => age < DAY).length) / days),
     selector: label && label.count >= 0.8 * count ? label.name : null,
+    hasFinalizers: members.some(({ hasFinalizer }) => hasFinalizer),
     releases: ranked(revisions, (path) => path)
       .slice(0, 5 * MOST_SHARES)
       .map(([path, count]) => ({

@@ -24,6 +24,7 @@ export interface PileMember {
   manager: string | null;
   labels: string[];
   release: string | null;
+  hasFinalizer: boolean;
 }
 
 export interface PileSample {
@@ -46,6 +47,7 @@ function memberOf({ metadata = {} }: KubeObject, isSecret: boolean): PileMember 
     manager: creator?.manager ?? null,
     labels: isSecret ? [] : Object.entries(labels).map(([key, value]) => `${key}=${value}`),
     release: isSecret && labels.owner === 'helm' ? (labels.name ?? null) : null,
+    hasFinalizer: Boolean(metadata.finalizers?.length),
   };
 }
 
