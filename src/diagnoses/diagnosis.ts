@@ -22,7 +22,9 @@ export interface Seen<Kind extends string = string> {
   about?: About;
   /** In milliseconds, on the source's clock. Left out for a state that holds now. */
   during?: { from: number; to: number };
-  /** The same in words, for a summary: "in 10 s". */
+  /** All that the source read, where that was files: how many lines or events, over how long a time. */
+  among?: { records: number; seconds: number };
+  /** `during` in words, for a summary: "in 10 s". */
   when?: string;
   /** Facts that the source saw just before this one, such as on the previous lines of a log. */
   follows?: readonly Seen[];

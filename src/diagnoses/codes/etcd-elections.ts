@@ -1,4 +1,5 @@
 import { defineDiagnosis } from '../diagnosis.ts';
+import { describeErrors, type Errors, severityByCount } from '../facts/errors.ts';
 import { runCheck } from '../fix.ts';
 import { MEMBER_STATUS } from '../fixes/etcd.ts';
 
@@ -7,8 +8,29 @@ export const etcdElections = defineDiagnosis({
   meaning: 'During each election etcd takes no writes and no consistent reads, so requests time out and Leases expire.',
   subject: 'etcd',
   rule: 'From a log. Critical from `minimumCount` lines, or where etcd is left without a leader; otherwise a warning. Info where the log shows the slow disk behind it, or a single election among slow requests.',
-  thresholds: { minimumCount: { default: 2, about: 'The fewest lines about a lost leader that are critical' } },
+  thresholds: {
+    minimumCount: { default: 2, about: 'The fewest errors about a lost leader that are critical' },
+    electionsPerMinute: { default: 3, about: 'The fewest elections that members start within a minute' },
+  },
   causes: ['etcd-slow', 'apiserver-unresponsive', 'api-slow', 'api-not-ready', 'lease-lost'],
+  takes: ['leader-errors'],
+  diagnose(fact: Errors<'leader-errors'>, { minimumCount, electionsPerMinute }) {
+    // Every member holds one election as it starts.
+    if (fact.trouble === 'election' && (fact.perMinute ?? 0) < electionsPerMinute) return undefined;
+    const severity = severityByCount(fact, minimumCount);
+    if (!severity) return undefined;
+    return {
+      severity,
+      subject: 'etcd',
+      ...describeErrors('etcd has no stable leader', fact),
+      confirm: runCheck('load', 'See whether etcd answers in time now'),
+      fixes: [
+        MEMBER_STATUS,
+        'Find why heartbeats are late: a slow disk ("slow fdatasync" in its log), a member short of CPU, or loss on port 2380. With most members down, no election can succeed.',
+        'If members are far apart, raise --heartbeat-interval to their round-trip time, and --election-timeout to ten times that.',
+      ],
+    };
+  },
   diagnoseLog({ failed, count, otherCauses }, { minimumCount }) {
     const isCritical = failed || count >= minimumCount;
     return {

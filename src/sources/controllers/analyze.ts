@@ -3,9 +3,9 @@ import type { LeaderLease } from '../../diagnoses/codes/controller-manager-down.
 import type { FailedConversion } from '../../diagnoses/codes/conversion-webhook-down.ts';
 import type { TerminatingNamespace } from '../../diagnoses/codes/namespace-stuck.ts';
 import { LEASES, resourceName } from '../../kube/resources.ts';
-import { classifyCallError } from '../../kube/webhook-errors.ts';
 import { splitResource } from '../../text/kubernetes-names.ts';
 import { formatList } from '../../text/quantities.ts';
+import { classifyCallError } from '../../troubles/webhook-calls.ts';
 import { apiServiceFact } from '../api-services.ts';
 import type { AnalyzeContext, Assessment } from '../contract.ts';
 import type { ControllersData, ControllersObservation, ConversionRow, LeaseRow, NamespaceRow } from './data.ts';

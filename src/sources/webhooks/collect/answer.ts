@@ -1,6 +1,6 @@
 import { isWebPage, problemOfReply, type Reply, statusOf } from '../../../kube/transport/reply.ts';
-import { classifyCallError, failedCallIn } from '../../../kube/webhook-errors.ts';
 import { quoteBriefly } from '../../../text/quote.ts';
+import { classifyCallError, failedCallIn } from '../../../troubles/webhook-calls.ts';
 import type { Answer, Sample } from '../observation.ts';
 import { maskValues } from './mask.ts';
 

@@ -1,8 +1,8 @@
 import { compact, sum } from '../../../collections.ts';
 import type { WebhookCalls } from '../../../diagnoses/facts/webhook.ts';
 import { namesakesIn } from '../../../kube/metrics/webhooks.ts';
-import { classifyCallError } from '../../../kube/webhook-errors.ts';
 import { formatList } from '../../../text/quantities.ts';
+import { classifyCallError } from '../../../troubles/webhook-calls.ts';
 import { configurationsOf } from '../../webhook-traffic.ts';
 import { type Chain, type Link, timeOf, type Unattributed, webhookTotalMs } from '../chain/chain.ts';
 import { toleranceMs } from '../chain/timing.ts';
