@@ -9,7 +9,8 @@ import { Trends } from '../sources/load/trends.ts';
 import { formatSeconds } from '../text/durations.ts';
 import { formatBytes, plural } from '../text/quantities.ts';
 import { type ClusterPlan, ClusterRun } from './cluster-run.ts';
-import { conclude } from './conclude.ts';
+import { type Conclusion, conclude } from './conclude.ts';
+import { type Silence, watchContact } from './contact.ts';
 import { RunState } from './run-state.ts';
 
 const LONGEST_BACKOFF_SECONDS = 60;
@@ -20,6 +21,7 @@ export class TopRun extends ClusterRun<ClusterPlan & { options: LoadOptions }> {
   private forgottenRequests = 0;
   /** The last whole window. */
   private shown: Presentation | undefined;
+  private lastConclusion: Conclusion | undefined;
 
   protected present(): Presentation {
     if (this.shown) return this.shown;
@@ -29,10 +31,15 @@ export class TopRun extends ClusterRun<ClusterPlan & { options: LoadOptions }> {
   }
 
   protected async work(): Promise<void> {
+    await this.preflight();
+    const contact = watchContact(this.client, this.stopper.signal, (silence) => this.showSilence(silence));
+    await Promise.all([this.measureUntilStopped(), contact]);
+  }
+
+  private async measureUntilStopped(): Promise<void> {
     const { client, servers } = this;
     const { signal } = this.stopper;
     const asked = this.plan.options.window;
-    await this.preflight();
     let seconds = asked;
     do {
       const began = { at: Date.now(), ...this.describe().cost };
@@ -68,8 +75,24 @@ export class TopRun extends ClusterRun<ClusterPlan & { options: LoadOptions }> {
     // A new one, so that the report is dated at the end of its window.
     const state = this.newState();
     this.reportConnection(state, !window && problem?.kind === 'network' ? problem : undefined);
-    state.conclude(loadSpec, conclude(loadSpec.name, loadCheck, observed, this.setting()), loadCheck);
+    this.lastConclusion = conclude(loadSpec.name, loadCheck, observed, this.setting());
+    state.conclude(loadSpec, this.lastConclusion, loadCheck);
     return state.present();
+  }
+
+  /** Takes back the last window's verdict. Its findings and tables stay, since they may say what brought the server down. */
+  private showSilence({ seconds, unreachable }: Silence): void {
+    const silence = `no answer for ${formatSeconds(seconds)}`;
+    const note = `The API server has given ${silence}, so the figures are from before that.`;
+    const state = this.newState();
+    const last = this.lastConclusion;
+    this.reportConnection(state, unreachable);
+    if (last)
+      state.conclude(loadSpec, { ...last, result: { ...last.result, status: 'partial', notes: [note] } }, loadCheck);
+    else state.concludeWithout(loadSpec, 'failed', `The API server has given ${silence}.`);
+    const blocks = this.shown?.overview?.blocks ?? [];
+    this.shown = { ...state.present(), overview: { name: 'top', blocks, status: silence } };
+    this.changed();
   }
 
   private show(presentation: Presentation, status: string): void {

@@ -45,6 +45,20 @@ export class Api {
     return { status: reply.statusCode ?? 0, headers: reply.headers, text: await text(reply) };
   }
 
+  /** Closes a watch once it has sent this text. False where it ends, or five seconds pass, without it. */
+  async watchUntil(path: string, awaited: string): Promise<boolean> {
+    const headers = { authorization: `Bearer ${this.token}`, 'user-agent': this.userAgent };
+    const sent = request(`${this.url}${path}&timeoutSeconds=5`, { agent: this.agent, headers });
+    sent.on('error', () => undefined).end();
+    const [reply] = (await once(sent, 'response')) as [IncomingMessage];
+    let received = '';
+    for await (const chunk of reply) {
+      received += chunk;
+      if (received.includes(awaited)) return true;
+    }
+    return false;
+  }
+
   get(path: string): Promise<AnyObject> {
     return this.json('GET', path);
   }

@@ -1,3 +1,4 @@
+import type { Api } from './api.ts';
 import { createDefinition, serveKind } from './custom-resources.ts';
 import { stageHelmRelease } from './incidents/object-pile.ts';
 import type { Lab } from './lab.ts';
@@ -10,6 +11,12 @@ import { configMapsIn, mounting, podSpec, times } from './workloads.ts';
 const NODES = 200;
 const HEARTBEAT_SECONDS = 10;
 const EMPTY_KINDS = 250;
+/** Pods that start each second, each with an immutable ConfigMap. */
+const POD_STARTS = 8;
+/** Kubelets that hold a watch of a ConfigMap which a running pod mounts. */
+const MOUNTING_NODES = 30;
+/** How an informer of client-go 1.35 begins: one watch that sends every object first, and no list. */
+const STREAMING_LIST = 'watch=true&sendInitialEvents=true&resourceVersionMatch=NotOlderThan&allowWatchBookmarks=true';
 const OPERATORS = ['certs', 'databases', 'queues'];
 const leasesIn = (namespace: string): string => `/apis/coordination.k8s.io/v1/namespaces/${namespace}/leases`;
 
@@ -22,6 +29,7 @@ export async function stageOrdinaryCluster(lab: Lab, seconds: number): Promise<v
     createDefinition(lab, `service${number % 25}.cloud.example.com`, `Thing${number}x`),
   );
   await startNodes(lab, seconds);
+  await startKubeletWatches(lab, seconds);
   const webhooks = await WebhookServer.start(lab);
   for (const name of OPERATORS) await startOperator(lab, name, webhooks, seconds);
   const quick = (name: string, more: object = {}): object[] => [
@@ -78,6 +86,31 @@ async function startNodes(lab: Lab, seconds: number): Promise<void> {
   repeat(lab, NODES / HEARTBEAT_SECONDS, renew, seconds);
 }
 
+/** Keeps a watch open as an informer does: from a streaming list, or from a plain one where the server has none. */
+function startInformer(api: Api, path: string, selector: string = ''): void {
+  const query = `timeoutSeconds=80${selector && `&${selector}`}`;
+  const watch = async (): Promise<void> => {
+    const { status, text } = await api.request('GET', `${path}?${STREAMING_LIST}&${query}`);
+    if (status === 200 && !text.includes('"type":"ERROR"')) return;
+    const { metadata } = await api.get(`${path}?${selector}`);
+    await api.request('GET', `${path}?watch=true&resourceVersion=${metadata.resourceVersion}&${query}`);
+  };
+  void watch().catch(() => undefined);
+}
+
+/** A kubelet watches each mounted ConfigMap by its name, and closes the watch as soon as it sees `immutable`. */
+async function startKubeletWatches(lab: Lab, seconds: number): Promise<void> {
+  const kubelet = lab.apiAs('kubelet');
+  const configMaps = configMapsIn('kube-system');
+  const named = (name: string): string => `fieldSelector=metadata.name%3D${name}`;
+  await lab.api.create(configMaps, { metadata: { name: 'agent-settings' } });
+  await lab.api.create(configMaps, { metadata: { name: 'task-settings' }, immutable: true });
+  await times(MOUNTING_NODES, async () => startInformer(kubelet, configMaps, named('agent-settings')));
+  const path = `${configMaps}?${STREAMING_LIST}&${named('task-settings')}`;
+  const hasStreamingLists = await kubelet.watchUntil(path, 'initial-events-end');
+  if (hasStreamingLists) repeat(lab, POD_STARTS, () => kubelet.watchUntil(path, 'initial-events-end'), seconds);
+}
+
 /** It holds a Lease, watches its kind, updates a status now and then, and records an Event. */
 async function startOperator(lab: Lab, name: string, webhooks: WebhookServer, seconds: number): Promise<void> {
   const group = `${name}.example.com`;
@@ -122,6 +155,5 @@ async function startOperator(lab: Lab, name: string, webhooks: WebhookServer, se
     reason: 'Reconciled',
   };
   repeat(lab, 0.5, () => api.create(`/api/v1/namespaces/${name}/events`, event), seconds);
-  const watch = (): Promise<unknown> => api.request('GET', `${kind.path(null)}?watch=true&timeoutSeconds=80`);
-  void watch().catch(() => undefined);
+  startInformer(api, kind.path(null));
 }

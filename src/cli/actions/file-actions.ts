@@ -21,7 +21,7 @@ export function readLogs(input: LogInput, invocation: Invocation): Promise<void>
 
 /** `load --prometheus` and `load --metrics`, which need no kubeconfig. */
 export async function readHistory(spec: LogReaderSpec, flags: HistoryFlags, invocation: Invocation): Promise<void> {
-  const options = await readHistoryOptions(flags, process.env);
+  const options = await readHistoryOptions({ ...flags, requestTimeout: invocation.flags.requestTimeout }, process.env);
   const source = options.prometheus && { server: options.prometheus.url };
   await runReader({ spec, options, files: flags.metrics ?? [], source }, invocation);
 }

@@ -1,5 +1,6 @@
+import { formatShare } from '../../text/quantities.ts';
 import { shellCommand } from '../../text/shell.ts';
-import { defineDiagnosis, type Seen } from '../diagnosis.ts';
+import { defineDiagnosis, type Seen, type Verdict } from '../diagnosis.ts';
 import { type Advice, kubectl, look, runCheck } from '../fix.ts';
 
 export interface ConnectionFailed extends Seen<'connection-failed'> {
@@ -12,6 +13,14 @@ export interface ConnectionFailed extends Seen<'connection-failed'> {
   reason: string;
   timedOut: boolean;
   throughProxy: boolean;
+}
+
+/** An API server that Prometheus could not scrape. */
+export interface FailedScrapes extends Seen<'failed-scrapes'> {
+  instance: string;
+  /** Of the scrapes in the window. */
+  failedShare: number;
+  isDownAtEnd: boolean;
 }
 
 const WAIT_LONGER = 'It may only be very busy, with this request in a queue: run again with --request-timeout 1m.';
@@ -43,15 +52,8 @@ function pathFix({ stage, throughProxy, host, port }: ConnectionFailed): Advice 
   return look("Check your VPN, the firewall and the cluster's list of allowed addresses", connect);
 }
 
-export const apiUnreachable = defineDiagnosis({
-  title: 'The API server does not answer',
-  meaning:
-    'No request got an answer from an API server, so nothing else could be checked. The finding names the stage that failed: DNS, TCP, proxy, TLS or HTTP.',
-  subject: 'the server',
-  rule: 'Critical when /version gets no answer within 11 s and three tries, or a log shows a client that cannot connect.',
-  causes: ['lease-lost', 'cache-sync-timeout'],
-  takes: ['connection-failed'],
-  diagnose: (fact: ConnectionFailed) => ({
+function verdictOnConnection(fact: ConnectionFailed): Verdict {
+  return {
     severity: 'critical',
     subject: fact.address,
     summary: `The API server cannot be reached at the ${fact.stage} stage: ${fact.reason}.`,
@@ -65,7 +67,37 @@ export const apiUnreachable = defineDiagnosis({
         kubectl`config get-contexts`,
       ),
     ],
-  }),
+  };
+}
+
+function verdictOnScrapes({ instance, failedShare, isDownAtEnd }: FailedScrapes, limit: number): Verdict | undefined {
+  if (failedShare < limit && !isDownAtEnd) return undefined;
+  return {
+    severity: isDownAtEnd && failedShare >= limit ? 'critical' : 'warning',
+    subject: instance,
+    inferred: true,
+    summary: `The API server ${instance} did not answer ${formatShare(failedShare, 1)} of Prometheus's scrapes`,
+    measure: { value: 100 * failedShare, unit: '%', threshold: 100 * limit },
+    explanation: [
+      isDownAtEnd ? 'It was still down at the end of the window.' : 'It answered again by the end of the window.',
+      "It was down or too busy, or Prometheus's own path or login failed: its Targets page has the last error.",
+    ],
+    confirm: runCheck('load', 'See whether it answers now'),
+    fixes: [CHECK_PROCESSES, 'To see what led up to it, give an earlier --at.'],
+  };
+}
+
+export const apiUnreachable = defineDiagnosis({
+  title: 'The API server does not answer',
+  meaning:
+    'No request got an answer from an API server, so nothing else could be checked. The finding names the stage that failed: DNS, TCP, proxy, TLS or HTTP.',
+  subject: 'the server',
+  rule: "Critical when /version gets no answer within 11 s and three tries, or a log shows a client that cannot connect. From Prometheus: a warning when `failedShare` of a server's scrapes failed, or the last one did; critical when both hold.",
+  thresholds: { failedShare: { default: 0.3, about: "The share of Prometheus's scrapes in the window that failed" } },
+  causes: ['lease-lost', 'cache-sync-timeout'],
+  takes: ['connection-failed', 'failed-scrapes'],
+  diagnose: (fact: ConnectionFailed | FailedScrapes, { failedShare }) =>
+    fact.kind === 'connection-failed' ? verdictOnConnection(fact) : verdictOnScrapes(fact, failedShare),
   diagnoseLog: ({ shown: [reason = ''], namespace }) => ({
     opening: 'The API server cannot be reached',
     explainedBy: ['etcd-slow', 'etcd-full', 'etcd-elections'],

@@ -47,6 +47,8 @@ describeWith(['kubernetes'], 'a cluster with add-ons and traffic', () => {
       'working',
       'working',
     ]);
+    const configMaps = json.checks.load.data.resources.find(({ resource }) => resource === 'configmaps');
+    if (lab().minor >= 34) expect(configMaps.shortWatchesPerSecond).toBeGreaterThan(2);
     expect(json.checks.storage.data.definitions).toBeGreaterThan(200);
   });
 

@@ -1,14 +1,15 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { compact, groupBy, most } from '../../../collections.ts';
-import { StartError } from '../../../errors.ts';
-import { isWanted, mergeReadings, readingOf, sumOf } from '../../../kube/metrics/reading.ts';
-import { PROCESS_START, parseMetrics, type Sample } from '../../../kube/metrics/scrape.ts';
+import { messageOf, StartError } from '../../../errors.ts';
+import { isWanted, mergeReadings, ReadingBuilder, sumOf } from '../../../kube/metrics/reading.ts';
+import { PROCESS_START, parseMetrics, timeIn } from '../../../kube/metrics/scrape.ts';
 import { figuresOf, metricsBetween, NO_METRICS, type ServerReading } from '../../../kube/metrics/window.ts';
 import { plural } from '../../../text/quantities.ts';
 import { readLines } from '../../input/read-lines.ts';
 import type { FileContext } from '../../log-contract.ts';
 import type { HistoryOptions } from './options.ts';
+import { PastedLines } from './pasted-lines.ts';
 import type { Past } from './reader.ts';
 
 /** Grows by one for each nanosecond since the server started, from 1.25. A saved reading holds no time of its own. */
@@ -25,34 +26,68 @@ interface SavedReading extends ServerReading {
   savedAt: number;
 }
 
-async function readOne(file: string, context: FileContext<unknown>): Promise<SavedReading> {
-  const samples: Sample[] = [];
-  const wanted = (name: string): boolean => isWanted(name) || [PROCESS_START, UPTIME, LAST_COLLECTION].includes(name);
+/** One file's samples, added up as they are read. */
+class SavedMetrics {
+  readonly builder = new ReadingBuilder();
+  readonly lines = new PastedLines();
+  /** The first value of each series name. */
+  readonly figures = new Map<string, number>();
+  processStarts = 0;
+
+  add(text: string): void {
+    const wanted = (name: string): boolean => isWanted(name) || [PROCESS_START, UPTIME, LAST_COLLECTION].includes(name);
+    for (const sample of parseMetrics(text, wanted)) {
+      this.builder.add(sample);
+      if (!this.figures.has(sample.name)) this.figures.set(sample.name, sample.value);
+      if (sample.name === PROCESS_START) this.processStarts += 1;
+    }
+  }
+
+  /** Why it is not the whole of an API server's metrics, as a clause. */
+  flaw(): string | undefined {
+    const { figures, lines } = this;
+    if (lines.brokenLine) return `line ${lines.brokenLine} is cut short`;
+    if (!figures.has('apiserver_request_total')) return 'it has no apiserver_request_total';
+    if (lines.lacksBeginning) return 'its beginning is cut off';
+    // A server writes its metrics in the order of their names, and this is the last of those that are read.
+    return figures.has(PROCESS_START) ? undefined : `it is cut short, before ${PROCESS_START}`;
+  }
+}
+
+/** Gives nothing where the run was stopped. */
+async function readOne(file: string, context: FileContext<unknown>): Promise<SavedReading | undefined> {
+  const saved = new SavedMetrics();
   const summary = await readLines([file], context, () => ({
-    lines: (block) => {
-      for (const sample of parseMetrics(block.toString(), wanted)) samples.push(sample);
-    },
+    lines: (block, firstLine) => saved.add(saved.lines.add(block.toString(), firstLine)),
+    end: () => saved.add(saved.lines.end()),
   }));
-  const figure = (name: string): number | undefined => samples.find((sample) => sample.name === name)?.value;
+  if (summary.stopped) return undefined;
   if (summary.files > 1) throw new StartError(`${file} is a folder.`, 'Give --metrics once for each file.');
-  const flaw =
-    summary.damaged.length > 0
-      ? 'its compressed data is damaged'
-      : figure('apiserver_request_total') === undefined && 'it has no apiserver_request_total';
-  if (flaw) throw new StartError(`${file} is not the whole /metrics of an API server: ${flaw}.`, SAVE_ONE);
-  if (samples.filter(({ name }) => name === PROCESS_START).length > 1)
+  if (saved.processStarts > 1)
     throw new StartError(`${file} holds several readings.`, 'Give each as a file of its own.');
-  const [processStart = null, uptime] = [figure(PROCESS_START), figure(UPTIME)];
-  const isTimed = processStart !== null && uptime !== undefined;
-  const at = 1000 * (isTimed ? processStart + uptime / 1e9 : (figure(LAST_COLLECTION) ?? 0));
+  const flaw = summary.damaged.length > 0 ? 'its compressed data is damaged' : saved.flaw();
+  if (flaw) throw new StartError(`${file} is not the whole /metrics of an API server: ${flaw}.`, SAVE_ONE);
+  const processStart = timeIn(saved.figures.get(PROCESS_START));
+  const readAt = timeIn((processStart ?? Number.NaN) + (saved.figures.get(UPTIME) ?? Number.NaN) / 1e9);
+  const at = 1000 * (readAt ?? timeIn(saved.figures.get(LAST_COLLECTION)) ?? 0);
   const savedAt = file === '-' ? 0 : statSync(file).mtimeMs;
-  return { ...readingOf(samples), id: basename(file), processStart, at, isTimed, savedAt };
+  return { ...saved.builder.build(), id: basename(file), processStart, at, isTimed: readAt !== null, savedAt };
 }
 
 /** Measures between the readings of each API server. Where none has two, it gives the totals since they started. */
 export async function readSavedMetrics(context: FileContext<HistoryOptions>): Promise<Past> {
   const readings: SavedReading[] = [];
-  for (const file of context.files) readings.push(await readOne(file, context));
+  for (const file of context.files) {
+    const reading = await readOne(file, context);
+    if (reading) readings.push(reading);
+    else
+      return {
+        at: Date.now(),
+        metrics: NO_METRICS,
+        gaps: [`Stopped in ${file}: ${messageOf(context.signal.reason)}.`],
+        notes: [],
+      };
+  }
   readings.sort((a, b) => sumOf(a.activity.requests) - sumOf(b.activity.requests) || a.at - b.at);
   const at = most(readings, (reading) => reading.at) || Date.now();
   const ofServers = [...groupBy(readings, ({ processStart }) => processStart).values()];

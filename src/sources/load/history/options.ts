@@ -1,9 +1,14 @@
 import { unescape as unescapeQuery } from 'node:querystring';
+import { compact } from '../../../collections.ts';
 import { StartError } from '../../../errors.ts';
 import { readTextFile } from '../../../text/read-text-file.ts';
 import { parseMoment, utcTime } from '../../../text/timestamps.ts';
 
 const SECRET_BYTES = 1e6;
+const QUERY_SECONDS = 30;
+const LOOPBACK = /^(?:localhost|127\.[\d.]+|\[::1\])$/;
+/** A shorter value in the query is a switch, such as dedup=true. */
+const SHORTEST_SECRET = 6;
 const MATCHER = /\s*([a-zA-Z_]\w*)\s*(=~|!~|!=|=)\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^,]*?))\s*(?:,|$)/y;
 
 export interface HistoryFlags {
@@ -16,6 +21,8 @@ export interface HistoryFlags {
   metrics?: string[];
   window?: number;
   etcdQuota?: number;
+  /** Seconds; 0 is the default. */
+  requestTimeout?: number;
 }
 
 export interface Matcher {
@@ -30,6 +37,10 @@ export interface PrometheusAccess {
   query: string;
   headers: Record<string, string>;
   ca: string | undefined;
+  /** Of each query. */
+  timeoutMs: number;
+  /** What must not be printed, should the server quote it. */
+  secrets: string[];
 }
 
 export interface HistoryOptions {
@@ -72,7 +83,8 @@ export function parseMatchers(given: string): Matcher[] {
 }
 
 async function readAccess(address: string, flags: HistoryFlags, env: NodeJS.ProcessEnv): Promise<PrometheusAccess> {
-  const withScheme = address.includes('://') ? address : `http://${address}`;
+  const hasScheme = /^\w+:\/\//.test(address);
+  const withScheme = hasScheme ? address : `http://${address}`;
   const url = URL.canParse(withScheme) ? new URL(withScheme) : undefined;
   if (!url || !/^https?:$/.test(url.protocol))
     throw new StartError('Give --prometheus an address such as http://localhost:9090.');
@@ -85,10 +97,24 @@ async function readAccess(address: string, flags: HistoryFlags, env: NodeJS.Proc
   const authorization = token?.trim() ? `Bearer ${token.trim()}` : basic && `Basic ${basic}`;
   if (/[^ -~]/.test(`${authorization}${tenant}`))
     throw new StartError('The token or the tenant holds a character that a header cannot carry.');
+  // A credential crosses a network in the clear only where the user wrote http://.
+  const needsTls = !hasScheme && authorization && !LOOPBACK.test(url.hostname);
+  const { origin } = needsTls ? new URL(`https://${address}`) : url;
   return {
-    url: url.origin + url.pathname.replace(/(?:\/api\/v1(?:\/query(?:_range)?)?|\/graph|\/query)?\/*$/, ''),
+    timeoutMs: 1000 * (flags.requestTimeout || QUERY_SECONDS),
+    secrets: compact([token?.trim(), basic, ...[password].filter(isLongEnough), ...secretsInQuery(url)]),
+    url: origin + url.pathname.replace(/(?:\/api\/v1(?:\/query(?:_range)?)?|\/graph|\/query)?\/*$/, ''),
     query: url.search,
     headers: { ...(authorization && { authorization }), ...(tenant && { 'x-scope-orgid': tenant }) },
     ca: caFile === undefined ? undefined : await readTextFile(caFile, 'CA file', SECRET_BYTES),
   };
+}
+
+const isLongEnough = (value: string): boolean => value.length >= SHORTEST_SECRET;
+
+/** Any parameter may be a credential. Each is given as it was typed, as it is sent, and as the server reads it. */
+function secretsInQuery({ search, searchParams }: URL): string[] {
+  const pairs = [search.slice(1), searchParams.toString()].flatMap((query) => query.split('&'));
+  const values = [...pairs.map((pair) => pair.slice(pair.indexOf('=') + 1)), ...searchParams.values()];
+  return [...pairs.filter((pair) => pair.includes('=')), ...values.filter(isLongEnough)];
 }

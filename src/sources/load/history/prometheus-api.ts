@@ -5,11 +5,12 @@ import { z } from 'zod';
 import { compact } from '../../../collections.ts';
 import { codeOf, messageOf, StartError } from '../../../errors.ts';
 import { decode, receive } from '../../../kube/transport/reply.ts';
+import { formatSeconds } from '../../../text/durations.ts';
 import { quoteBriefly } from '../../../text/quote.ts';
 import type { FileContext } from '../../log-contract.ts';
 import type { PrometheusAccess } from './options.ts';
 
-const DEADLINE_MS = 30_000;
+const AT_ONCE = 4;
 const MAX_BYTES = 32e6;
 
 const point = z.tuple([z.number(), z.string()]);
@@ -27,6 +28,11 @@ const replySchema = z.object({
   data: z.object({ result: z.array(seriesSchema).nullable() }).nullish(),
 });
 
+interface Answer {
+  status: number;
+  text: string;
+}
+
 export interface QuerySeries {
   labels: Record<string, string>;
   /** Seconds since 1970, and the value then. An instant query gives one. */
@@ -39,15 +45,20 @@ export class PrometheusApi {
   /** Each means that a reply may lack data. */
   readonly warnings = new Set<string>();
   readonly failures = new Set<string>();
-  private readonly turns = pLimit(4);
+  private readonly turns = pLimit(AT_ONCE);
+  private timeoutsInARow = 0;
 
   constructor(
     private readonly access: PrometheusAccess,
     private readonly context: Pick<FileContext<unknown>, 'signal' | 'spend'>,
   ) {}
 
-  query(query: string, atMs: number): Promise<QuerySeries[]> {
-    return this.turns(() => this.ask('query', { query, time: atMs / 1000 }));
+  /** Every value that it gives is a finite number. */
+  async query(query: string, atMs: number): Promise<QuerySeries[]> {
+    const all = await this.turns(() => this.ask('query', { query, time: atMs / 1000 }));
+    const numbers = all.filter(({ points }) => points.length > 0);
+    if (numbers.length < all.length) this.warnings.add('some values are not numbers');
+    return numbers;
   }
 
   range(query: string, start: number, end: number, step: number): Promise<QuerySeries[]> {
@@ -69,8 +80,7 @@ export class PrometheusApi {
     for (const [name, value] of Object.entries(parameters)) url.searchParams.set(name, String(value));
     const { status, text } = await this.get(url).catch((error) => {
       const { aborted, reason } = this.context.signal;
-      const why =
-        codeOf(error) === 'ABORT_ERR' ? `no answer in ${DEADLINE_MS / 1000} s` : messageOf(error) || codeOf(error);
+      const why = messageOf(error) || codeOf(error);
       const advice = /certificate/.test(messageOf(error)) ? 'Give its CA with --prometheus-ca.' : undefined;
       throw new StartError(`Cannot query ${address}: ${aborted ? messageOf(reason) : why}.`, advice);
     });
@@ -87,18 +97,47 @@ export class PrometheusApi {
       );
     if (reply.status === 'error')
       throw new StartError(
-        `${address} answered ${status} ${quoteBriefly(reply.errorType ?? '', 40)}: ${quoteBriefly(reply.error ?? '')}.`,
+        `${address} answered ${status} ${this.quote(reply.errorType ?? '', 40)}: ${this.quote(reply.error ?? '')}.`,
       );
     // Before version 3, remarks on a query's style come as warnings too.
     for (const warning of reply.warnings ?? [])
-      if (!warning.startsWith('PromQL info')) this.warnings.add(quoteBriefly(warning));
+      if (!warning.startsWith('PromQL info')) this.warnings.add(this.quote(warning));
     if (reply.isPartial) this.warnings.add('the reply is partial');
     return (reply.data?.result ?? []).map(seriesOf);
   }
 
-  private async get(url: URL): Promise<{ status: number; text: string }> {
+  /** The server's own words, which may repeat the request. */
+  private quote(text: string, most?: number): string {
+    const longestFirst = this.access.secrets.toSorted((a, b) => b.length - a.length);
+    return quoteBriefly(
+      longestFirst.reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text),
+      most,
+    );
+  }
+
+  /** Once a whole round of queries has got no answer, the rest are not sent. */
+  private async get(url: URL): Promise<Answer> {
+    const { timeoutMs } = this.access;
+    const silence = new Error(`no answer in ${formatSeconds(timeoutMs / 1000)}`);
+    if (this.timeoutsInARow >= AT_ONCE) throw silence;
+    // Not AbortSignal.timeout: inside AbortSignal.any it can be garbage-collected, and then never fires.
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(), timeoutMs);
+    try {
+      const answer = await this.exchange(url, AbortSignal.any([this.context.signal, deadline.signal]));
+      this.timeoutsInARow = 0;
+      return answer;
+    } catch (error) {
+      if (!deadline.signal.aborted) throw error;
+      this.timeoutsInARow += 1;
+      throw silence;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private async exchange(url: URL, signal: AbortSignal): Promise<Answer> {
     const { headers, ca } = this.access;
-    const signal = AbortSignal.any([this.context.signal, AbortSignal.timeout(DEADLINE_MS)]);
     const options = { headers: { ...headers, 'accept-encoding': 'gzip' }, ca, signal };
     const body = await new Promise<http.IncomingMessage>((resolve, reject) => {
       (url.protocol === 'https:' ? https : http).get(url, options, resolve).on('error', reject);

@@ -1,16 +1,17 @@
 import { compact, unique } from '../../../collections.ts';
 import { COUNTERS, GAUGES, HISTOGRAMS, type Metric } from '../../../kube/metrics/names.ts';
 import { HISTOGRAM_NAMES, PLAIN_NAMES, type Reading, readingOf } from '../../../kube/metrics/reading.ts';
-import { PROCESS_START, type Sample } from '../../../kube/metrics/scrape.ts';
+import { PROCESS_START, type Sample, timeIn } from '../../../kube/metrics/scrape.ts';
 import { NO_METRICS, type ServerFigures } from '../../../kube/metrics/window.ts';
 import { formatList } from '../../../text/quantities.ts';
 import { utcTime } from '../../../text/timestamps.ts';
 import type { FileContext } from '../../log-contract.ts';
 import { queryCharts } from './charts.ts';
 import type { HistoryOptions, PrometheusAccess } from './options.ts';
+import { findOutages, type Outage } from './outages.ts';
 import { PrometheusApi, type QuerySeries } from './prometheus-api.ts';
 import type { Past } from './reader.ts';
-import { findTargets } from './targets.ts';
+import { findTargets, type Targets } from './targets.ts';
 
 /** Every label that a metric's key reads. The rest are added up in the query. */
 const KEY_LABELS =
@@ -22,6 +23,9 @@ const NEEDED = {
   'latency and the life of watches': HISTOGRAMS.watchLife,
   "etcd's latency": HISTOGRAMS.etcd,
 };
+
+/** Where no scrape tells how long a window should be. */
+const USUAL_WINDOW_SECONDS = 300;
 
 interface Queries {
   /** A failed query gives nothing, and is noted. */
@@ -37,14 +41,15 @@ export async function readPrometheus(access: PrometheusAccess, context: FileCont
   const api = new PrometheusApi(access, context);
   context.progress('looking for API servers');
   const targets = await findTargets(api, context.options);
+  const seconds = Math.round(window ?? targets?.scrapeWindow ?? USUAL_WINDOW_SECONDS);
+  const outages = await findOutages(api, context.options, targets?.scraped ?? [], seconds);
   if (!targets) {
     const advice = compact(['Check --at', match.length > 0 && '--match', window && 'that --window holds two scrapes']);
     const gap = `Prometheus has no two scrapes of an API server in the window that ends at ${utcTime(at)}. ${formatList(advice)}.`;
-    return { at, metrics: NO_METRICS, notes: [], gaps: [gap] };
+    return { at, metrics: NO_METRICS, notes: [], gaps: [describeOutages(outages) || gap], outages };
   }
 
   context.progress('querying');
-  const seconds = Math.round(window ?? targets.scrapeWindow);
   const ask: Queries['ask'] = (query) => api.orNothing(api.query(query, at));
   const over: Queries['over'] = (name, more = '') => `${name}{${targets.selector}${more}}[${seconds}s]`;
   const known = unique([...PLAIN_NAMES, ...HISTOGRAM_NAMES.map((name) => `${name}_count`)]);
@@ -53,7 +58,7 @@ export async function readPrometheus(access: PrometheusAccess, context: FileCont
   const nameOf: Queries['nameOf'] = ({ names }, suffix = '') =>
     names.find((name) => found.some(({ labels }) => labels.metric === name + suffix));
   const [{ state, activity }, servers, history] = await Promise.all([
-    queryReading({ ask, over, nameOf }),
+    queryReading({ ask, over, nameOf }, targets, seconds),
     queryServers({ ask, over, nameOf }),
     queryCharts(api, targets, at / 1000, seconds),
   ]);
@@ -61,6 +66,8 @@ export async function readPrometheus(access: PrometheusAccess, context: FileCont
   const dropped = Object.entries(NEEDED).filter(([, metric]) => !nameOf(metric, '_count'));
   const latencies = [...Object.values(activity.latency), ...Object.values(activity.watchLife)];
   const gaps = compact([
+    describeOutages(outages),
+    targets.endEarly && 'Prometheus has no scrapes of the last part of the window, so that was not judged.',
     api.failures.size > 0 && `Not every query was answered. ${[...api.failures].slice(0, 2).join(' ')}`,
     api.warnings.size > 0 && `Prometheus warns that data may be missing: ${formatList([...api.warnings], 3)}.`,
     dropped.length > 0 &&
@@ -75,18 +82,36 @@ export async function readPrometheus(access: PrometheusAccess, context: FileCont
     serversExpected: servers.length,
     problem: null,
   };
-  return { at, metrics, history, gaps, notes: [] };
+  return { at, metrics, history, gaps, notes: [], outages };
+}
+
+function describeOutages(outages: readonly Outage[]): string | false {
+  const instances = formatList(
+    outages.map(({ instance }) => instance),
+    5,
+  );
+  return (
+    outages.length > 0 &&
+    `Prometheus failed to scrape ${instances} in the window (up was 0), so not everything was seen.`
+  );
 }
 
 /** What all servers did in the window. `increase` allows for counters that a restart has reset. */
-async function queryReading({ ask, over, nameOf }: Queries): Promise<Reading> {
+async function queryReading({ ask, over, nameOf }: Queries, targets: Targets, seconds: number): Promise<Reading> {
   const kept = (metrics: Record<string, Metric>, suffix?: string): [name: string, aggregation: string][] =>
     Object.values(metrics).flatMap((metric) => {
       const name = nameOf(metric, suffix);
       return name && !NOT_ASKED.includes(metric) ? [[name, metric.largest ? 'max' : 'sum']] : [];
     });
+
+  // `increase` misses what a series counted before its first scrape: all of a server's first burst of 429s or 500s.
+  // A series that the server lacked when it was scraped before the window has counted everything inside it.
+  const before = (name: string): string => `${name}{${targets.selector}} offset ${seconds}s`;
+  const targetLabels = unique(targets.scraped.flatMap((labels) => Object.keys(labels)));
+  const ofNewSeries = (name: string): string =>
+    `(max_over_time(${over(name)}) unless ${before(name)}) and on (${targetLabels}) (${before('up')} == 1)`;
   const grown = (name: string, aggregation: string = 'sum', labels: string = KEY_LABELS): string =>
-    `${aggregation} by (${labels}) (increase(${over(name)}))`;
+    `${aggregation} by (${labels}) ((${ofNewSeries(name)}) or increase(${over(name)}))`;
 
   const queries = new Map(kept(COUNTERS).map(([name, aggregation]) => [name, `${grown(name, aggregation)} > 0`]));
   for (const [name] of kept(HISTOGRAMS, '_count')) {
@@ -131,7 +156,7 @@ async function queryServers({ ask, over, nameOf }: Queries): Promise<ServerFigur
     .map(([id, requestsPerSecond]) => ({
       id,
       requestsPerSecond,
-      processStart: starts.get(id) ?? null,
+      processStart: timeIn(starts.get(id)),
       restarts: restarts.get(id) ?? 0,
       residentBytes: memory.get(id) ?? null,
       openWatches: watches.get(id) ?? 0,

@@ -1,3 +1,4 @@
+import type { FailedScrapes } from '../../../diagnoses/codes/api-unreachable.ts';
 import { rowOf } from '../../../kube/metrics/reading.ts';
 import type { Metrics, Window } from '../../../kube/metrics/window.ts';
 import { utcTime } from '../../../text/timestamps.ts';
@@ -6,10 +7,11 @@ import type { LogReader } from '../../log-contract.ts';
 import { analyze } from '../analyze.ts';
 import { type History, type LoadData, loadDataSchema } from '../data.ts';
 import { busyResources } from '../facts/writes.ts';
-import type { LoadObservation } from '../observation.ts';
+import { type LoadObservation, measuredFact } from '../observation.ts';
 import { view } from '../view.ts';
 import { readSavedMetrics } from './files.ts';
 import type { HistoryOptions } from './options.ts';
+import type { Outage } from './outages.ts';
 import { readPrometheus } from './prometheus.ts';
 
 /** What history says of one window. */
@@ -20,6 +22,7 @@ export interface Past {
   /** Where there is no window: the totals since start-up. They are shown, and not judged. */
   sinceStart?: Window;
   history?: History;
+  outages?: Outage[];
   gaps: string[];
   notes: string[];
 }
@@ -49,7 +52,8 @@ export const historyReader: LogReader<HistoryOptions, HistoryObservation, LoadDa
 function analyzePast(past: HistoryObservation, context: AnalyzeContext): Assessment<LoadData> {
   const { at, metrics, sinceStart, history, quotaBytes, gaps } = past;
   const { state, window } = metrics;
-  if (!state) return nothingSeen(...gaps);
+  const outages = outageFacts(past);
+  if (!state) return { ...nothingSeen(...gaps), facts: outages };
   const busy = window ? busyResources(window, (resource) => rowOf(state.objects, resource), context.thresholds) : [];
   const assess = (shown: Window | null): Assessment<LoadData> =>
     analyze({ ...UNOBSERVED, quotaBytes, busy, metrics: { ...metrics, window: shown } }, { ...context, now: at });
@@ -67,6 +71,11 @@ function analyzePast(past: HistoryObservation, context: AnalyzeContext): Assessm
     gaps,
     notes: [...past.notes, ...notes, audit],
     data: data && { ...data, history },
-    facts: facts.map((fact) => ({ ...fact, when, during })),
+    facts: [...outages, ...facts.map((fact) => ({ ...fact, when, during }))],
   };
+}
+
+function outageFacts({ at, outages = [] }: Past): FailedScrapes[] {
+  const when = `in the window that ends at ${utcTime(at)}`;
+  return outages.map((outage) => ({ ...measuredFact('failed-scrapes', 'From the series "up".'), ...outage, when }));
 }

@@ -15,7 +15,7 @@ const CLUSTER_LABEL = /cluster|tenant|^(?:env|environment|prometheus|region|site
 const WINDOWS = [60, 120, 300, 600, 1800];
 const ENOUGH_SCRAPES = 4;
 
-type Labels = Record<string, string>;
+export type Labels = Record<string, string>;
 
 /** The API servers of one cluster. */
 export interface Targets {
@@ -23,15 +23,36 @@ export interface Targets {
   selector: string;
   /** The shortest usual window that holds enough scrapes, in seconds. */
   scrapeWindow: number;
+  /** The labels of each target, also of those that repeat another. */
+  scraped: Labels[];
+  /** The scrapes stop well before the end of the window. */
+  endEarly: boolean;
 }
 
 // PromQL's strings take JSON's escapes.
-const written = (matchers: readonly Matcher[]): string =>
+export const written = (matchers: readonly Matcher[]): string =>
   matchers.map(({ label, operator, value }) => `${label}${operator}${JSON.stringify(value)}`).join();
 
-function anyOf(label: string, targets: readonly Labels[]): Matcher {
+export function anyOf(label: string, targets: readonly Labels[]): Matcher {
   const patterns = targets.map((target) => (target[label] ?? '').replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
   return { label, operator: '=~', value: unique(patterns).join('|') };
+}
+
+function differing(targets: readonly Labels[]): string[] {
+  const labels = unique(targets.flatMap((one) => Object.keys(one)));
+  return labels.filter((label) => unique(targets.map((one) => one[label])).length > 1);
+}
+
+/** The labels that show these targets to be of several clusters. */
+export function clusterLabelsOf(targets: readonly Labels[]): string[] {
+  return differing(targets).filter((label) => CLUSTER_LABEL.test(label));
+}
+
+/** The targets that were API servers at any time in the day before. One resource's few series keep the query cheap. */
+export async function serversOfTheDay(api: PrometheusApi, match: readonly Matcher[], at: number): Promise<Labels[]> {
+  const selector = compact([CORE_REQUESTS, 'resource="namespaces"', written(match)]).join();
+  const query = `max without (${OWN_LABELS}) (count_over_time(apiserver_request_total{${selector}}[1d]))`;
+  return (await api.orNothing(api.query(query, at))).map(({ labels }) => labels);
 }
 
 /** Finds the API servers that were scraped in the window, whatever their job is called. Null where there are none. */
@@ -51,14 +72,11 @@ export async function findTargets(api: PrometheusApi, { match, at, window }: His
   if (most(recent, ({ value }) => value) < 2) return null;
   const all = recent.map(({ labels }) => labels).sort((a, b) => JSON.stringify(a).localeCompare(JSON.stringify(b)));
   const labels = unique(all.flatMap((one) => Object.keys(one)));
-  const differing = (among: readonly Labels[]): string[] =>
-    labels.filter((label) => unique(among.map((one) => one[label])).length > 1);
   const selectorOf = (among: readonly Labels[]): string => {
     const own = unique(['job', 'instance', ...differing(all)]).map((label) => anyOf(label, among));
     return written([...match, ...own]);
   };
-  const clusterLabels = differing(all).filter((label) => CLUSTER_LABEL.test(label));
-  refuseMixed(all, clusterLabels, match);
+  refuseMixed(all, clusterLabelsOf(all), match);
 
   // Two jobs, or two replicas of Prometheus, may scrape one process.
   const seconds = Math.round(window ?? scrapeWindow);
@@ -69,10 +87,12 @@ export async function findTargets(api: PrometheusApi, { match, at, window }: His
   const chosen = compact([...groupBy(all, processOf).values()].map(([first]) => first));
   const hasClusterLabel = labels.some((label) => label.includes('cluster'));
   if (!hasClusterLabel && differing(chosen).includes('job')) refuseMixed(chosen, ['job'], match);
-  return { selector: selectorOf(chosen), scrapeWindow };
+  const hasLongGap = window !== undefined && scrapeWindow !== WINDOWS[0];
+  const endEarly = hasLongGap && (await scrapedIn(scrapeWindow / 2)).length === 0;
+  return { selector: selectorOf(chosen), scrapeWindow, scraped: all, endEarly };
 }
 
-function refuseMixed(targets: readonly Labels[], differing: readonly string[], match: readonly Matcher[]): void {
+export function refuseMixed(targets: readonly Labels[], differing: readonly string[], match: readonly Matcher[]): void {
   // Whoever matches a label by a pattern has chosen to add up its values.
   const open = differing.filter((label) => !match.some((one) => one.label === label && one.operator === '=~'));
   if (open.length === 0) return;

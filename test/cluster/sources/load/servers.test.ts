@@ -16,6 +16,7 @@ describeWith(['kubernetes', 'haproxy', 'tmux', 'prometheus', 'victoria-metrics']
   const lab = useLab();
   let balancer;
   let poller;
+  let stores;
   beforeAll(async () => {
     await lab().addApiServer();
     balancer = await startHaproxy(lab(), 50);
@@ -81,9 +82,17 @@ describeWith(['kubernetes', 'haproxy', 'tmux', 'prometheus', 'victoria-metrics']
   });
 
   it('finds in Prometheus and VictoriaMetrics what ended earlier, at its time and not after it', async () => {
-    const stores = await Promise.all([startScraper(lab(), 'prometheus'), startScraper(lab(), 'victoria-metrics')]);
+    stores = await Promise.all([startScraper(lab(), 'prometheus'), startScraper(lab(), 'victoria-metrics')]);
     const traffic = [poller.start({ server: lab().apiServers[1].url }), startStorm(lab().apiServer)];
-    const then = await during(traffic, () => sleep(16_000).then(() => new Date().toISOString()));
+    const then = await during(traffic, async () => {
+      await sleep(9000);
+      // A series that begins with one burst, and never grows after its first scrape.
+      await Promise.all(
+        Array.from({ length: 20 }, () => lab().api.request('GET', '/api/v1/namespaces/default/podtemplates/none')),
+      );
+      await sleep(7000);
+      return new Date().toISOString();
+    });
     await sleep(18_000);
     const later = new Date(Date.now() - 2000).toISOString();
     await sleep(3000);
@@ -97,7 +106,10 @@ describeWith(['kubernetes', 'haproxy', 'tmux', 'prometheus', 'victoria-metrics']
           .fixes.map(({ command }) => command)
           .join(),
       ).toMatch(/audit .* --since \S+ --until /);
-      expect(json.cost.requests).toBeLessThan(70);
+      expect(
+        json.checks.load.data.requests.find(({ resource }) => resource === 'podtemplates').count,
+      ).toBeGreaterThanOrEqual(15);
+      expect(json.cost.requests).toBeLessThan(75);
       const after = await past(`--at=${later}`, '-o=json');
       expect([after.code, alarmsOf(after.json)]).toEqual([0, []]);
       expect((await past(`--at=${then}`, '-o=html')).stdout).toMatch(/list bytes.*This run cost Prometheus/s);
@@ -141,5 +153,30 @@ describeWith(['kubernetes', 'haproxy', 'tmux', 'prometheus', 'victoria-metrics']
     await eventually('the window to begin', () => dumps() > before);
     await restarted.restart();
     expect(findingIn(await running, `apiserver-restarted/${idOf(restarted)}`).severity).toBe('warning');
+  });
+
+  it('takes back the all-clear of top, and gives none from Prometheus, when a server dies', async ({
+    onTestFinished,
+  }) => {
+    const dying = lab().apiServers[1];
+    const terminal = await Terminal.apipressure(['top', '--window=5m'], {
+      env: lab().env({ server: dying.url }),
+      columns: 130,
+    });
+    onTestFinished(() => terminal.close());
+    await terminal.waitFor('measuring for');
+    await dying.daemon.stop('SIGKILL');
+    // Long before the window ends.
+    await terminal.waitFor('api-unreachable', 30_000);
+    for (const url of stores) {
+      const past = () => apipressure(['load', `--prometheus=${url}`, '--window=6s', '-o=json']);
+      const { json, code } = await eventually('a whole window without it', async () => {
+        const ran = await past();
+        const finding = ran.json.findings.find(({ id }) => id === `api-unreachable/${idOf(dying)}`);
+        return finding?.measure.value === 100 && ran.json.checks.load.status === 'partial' && ran;
+      });
+      expect([code, findingIn(json, `api-unreachable/${idOf(dying)}`).severity]).toEqual([1, 'critical']);
+      expect(alarmsOf(json)).not.toContain(`api-unreachable/${idOf(lab().apiServer)}`);
+    }
   });
 });

@@ -394,14 +394,14 @@ describe('the verdict on load', () => {
   });
 
   it.each([
-    [{ servers: [server('a', 1)], serversExpected: 3 }, 'complete', 'Only 1 of 3'],
+    [{ servers: [server('a', 1)], serversExpected: 3 }, 'partial', 'Only 1 of 3'],
     [{ window: null }, 'partial', 'Other API servers answered'],
     [NO_METRICS, 'partial', 'missing permission: get /metrics'],
   ])('explains a broken window first: %j', (metrics, status, words) => {
     const outcome = judge(storm, { metrics });
     expect(outcome.status).toBe(status);
     expect(outcome.notes[0]).toContain(words);
-    expect(outcome.findings.length).toBe(status === 'complete' ? 1 : 0);
+    expect(outcome.findings.length).toBe(metrics.window === null ? 0 : 1);
   });
 });
 

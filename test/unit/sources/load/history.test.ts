@@ -1,9 +1,17 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:https';
+import { createServer as createTcpServer } from 'node:net';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { gunzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
+import { isWanted, readingOf } from '../../../../src/kube/metrics/reading.ts';
+import { parseMetrics } from '../../../../src/kube/metrics/scrape.ts';
 import { risenAt } from '../../../../src/sources/load/history/charts.ts';
-import { parseMatchers } from '../../../../src/sources/load/history/options.ts';
+import { parseMatchers, readHistoryOptions } from '../../../../src/sources/load/history/options.ts';
+import { PastedLines } from '../../../../src/sources/load/history/pasted-lines.ts';
+import { PrometheusApi } from '../../../../src/sources/load/history/prometheus-api.ts';
 import { createAuthority } from '../../../lab/certificates.ts';
 import { LOOPBACK, listen } from '../../../lab/ports.ts';
 import { scratchFolder } from '../../../lab/processes.ts';
@@ -45,6 +53,48 @@ describe('saved metrics', () => {
   });
 });
 
+describe('metrics that were pasted', () => {
+  const whole = gunzipSync(readFileSync(`${METRICS}field/apiserver-1.34.txt.gz`)).toString();
+  const wrapped = (width) => whole.replace(new RegExp(`.{${width}}(?=.)`, 'g'), '$&\n');
+  const read = (text) => readingOf(parseMetrics(text, isWanted));
+  const loadText = (text) => {
+    const file = join(scratchFolder(), 'metrics.txt');
+    writeFileSync(file, text);
+    return load(`--metrics=${file}`);
+  };
+
+  it.each([
+    ...[60, 80, 100, 132, 190].map((width) => [`wrapped at ${width} columns`, () => wrapped(width)]),
+    ['wrapped before each value', () => whole.replaceAll('} ', '}\n')],
+    ['indented, between prompts', () => `$ kubectl get --raw /metrics\n${whole.replace(/^/gm, '    ')}\n$ exit\n`],
+  ])('read as the clean ones when %s', (_name, pasted) => {
+    const lines = new PastedLines();
+    const mended = `${lines.add(pasted(), 1)}\n${lines.end()}`;
+    expect([lines.brokenLine, lines.lacksBeginning]).toEqual([undefined, false]);
+    expect(read(mended)).toEqual(read(whole));
+  });
+
+  it('give the same report when wrapped', async () => {
+    const [clean, pasted] = await Promise.all([loadText(whole), loadText(wrapped(100))]);
+    expect(pasted.json.checks.load).toEqual(clean.json.checks.load);
+  });
+
+  const atEtcd = whole.indexOf('\netcd_request_duration_seconds_bucket') + 1;
+  it.each([
+    ['at the end of a line', () => whole.slice(0, atEtcd), 'cut short, before process_start_time_seconds'],
+    ['inside a line', () => whole.slice(0, atEtcd + 50), 'is cut short'],
+    ['at the edge of the screen', () => whole.replace(/^(.{120}).+/gm, '$1'), 'is cut short'],
+    ['at the beginning', () => whole.slice(whole.indexOf('\napiserver_request_total')), 'its beginning is cut off'],
+  ])('are refused when cut %s', async (_name, cut, cause) => {
+    expect(await loadText(cut())).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) });
+  });
+
+  it('are read without a start time that is NaN', async () => {
+    const { code, json } = await loadText(whole.replace(/^(process_start_time_seconds) .*/m, '$1 NaN'));
+    expect([code, json.checks.load.data.servers[0].startedAt]).toEqual([3, null]);
+  });
+});
+
 describe('Prometheus', () => {
   const vector = (...metrics) => ({
     status: 'success',
@@ -52,14 +102,14 @@ describe('Prometheus', () => {
   });
   const ONE = { job: 'api', instance: 'a:443' };
 
-  async function ask({ onTestFinished }, answer, flags = [], env = {}) {
+  async function ask({ onTestFinished }, answer, flags = [], env = {}, search = '') {
     const authority = await createAuthority();
     const seen = [];
     const server = createServer(await authority.server(), ({ url, headers }, response) => {
       const query = new URL(url, 'https://x').searchParams.get('query');
       seen.push({ query, headers });
-      const [status, body] = answer(query);
-      response.writeHead(status).end(JSON.stringify(body));
+      const [status, body] = answer(query, url);
+      if (status) response.writeHead(status).end(JSON.stringify(body));
     });
     onTestFinished(() => server.close());
     const ca = join(scratchFolder(), 'ca.crt');
@@ -67,7 +117,7 @@ describe('Prometheus', () => {
     const ran = await apipressure(
       [
         'load',
-        `--prometheus=https://${LOOPBACK}:${await listen(server)}`,
+        `--prometheus=https://${LOOPBACK}:${await listen(server)}${search}`,
         `--prometheus-ca=${ca}`,
         '-o=json',
         ...flags,
@@ -98,6 +148,93 @@ describe('Prometheus', () => {
     expect([ran.code, ran.stderr]).toEqual([2, expect.stringContaining('refused the query (401)')]);
   });
 
+  const valued = (...rows) => ({
+    status: 'success',
+    data: { result: rows.map(([metric, value]) => ({ metric, value: [0, String(value)] })) },
+  });
+  const TWO = { ...ONE, instance: 'b:443' };
+  const EXPORTER = { ...ONE, instance: 'exporter:9100' };
+
+  it.for([
+    [
+      'one of two servers is down',
+      [ONE],
+      [
+        [ONE, 1],
+        [TWO, 0],
+      ],
+      ['critical b:443'],
+    ],
+    ['the only server is down', [], [[ONE, 0]], ['critical a:443']],
+    ['a server was down for half the window', [ONE], [[ONE, 0.5]], ['warning a:443']],
+    ['one scrape failed', [ONE], [[ONE, 0.9]], []],
+  ])('is no all-clear when %s', async ([_name, scraped, up, verdicts], context) => {
+    const { ran } = await ask(context, (query) => {
+      if (query.includes('count_over_time')) return [200, query.includes('[1d]') ? vector(ONE) : vector(...scraped)];
+      return [200, query.includes('_over_time(up{') ? valued(...up) : vector()];
+    });
+    expect(ran.json.findings.map(({ severity, subject }) => `${severity} ${subject}`)).toEqual(verdicts);
+    expect(ran.json.checks.load.notes[0]).toContain('up was 0');
+  });
+
+  it('takes no other target of the job for an API server', async (context) => {
+    const { ran } = await ask(context, (query) => {
+      if (query.includes('count_over_time')) return [200, vector(ONE)];
+      return [200, query.includes('_over_time(up{') ? valued([ONE, 1], [EXPORTER, 1], [TWO, 0]) : vector()];
+    });
+    expect([ran.json.findings, ran.stdout.includes('up was 0')]).toEqual([[], false]);
+  });
+
+  it.for(['NaN', '+Inf', '1e300'])('survives %s for every value', async (value, context) => {
+    const { ran } = await ask(context, (query) => [
+      200,
+      query.includes('count_over_time') ? vector(ONE) : valued([ONE, value]),
+    ]);
+    expect(ran.json.checks.load.status).toBe('partial');
+  });
+
+  it('does not repeat a secret of the query that the server quotes', async (context) => {
+    const quoting = (_query, url) => [400, { status: 'error', error: `${url.slice(0, 40)} has the bad key hush/hush` }];
+    const { ran } = await ask(context, quoting, [], {}, '/?auth=hush%2Fhush');
+    expect(ran.stderr).toContain('has the bad key [redacted]');
+    expect(ran.stderr).not.toContain('hush');
+  });
+
+  it('gives up the other queries once a round of them got no answer', async (context) => {
+    const answer = (query) =>
+      query.includes('count_over_time')
+        ? [200, vector(ONE)]
+        : query.includes('rate(') || query.includes('sum')
+          ? []
+          : [200, vector()];
+    const { ran } = await ask(context, answer, ['--request-timeout=2s']);
+    expect([ran.code, ran.json.checks.load.notes[0]]).toEqual([3, expect.stringContaining('no answer in 2')]);
+  });
+
+  it('is given up when it accepts and never answers, whatever the garbage collector does', async ({
+    onTestFinished,
+  }) => {
+    const server = createTcpServer((socket) => socket.on('error', () => undefined).resume());
+    setFlagsFromString('--expose-gc');
+    const collecting = setInterval(runInNewContext('gc'), 50);
+    onTestFinished(() => clearInterval(collecting));
+    onTestFinished(() => server.close());
+    const flags = { prometheus: `${LOOPBACK}:${await listen(server)}`, requestTimeout: 0.5 };
+    const { prometheus } = await readHistoryOptions(flags, {});
+    const api = new PrometheusApi(prometheus, { signal: new AbortController().signal, spend: () => undefined });
+    await expect(api.query('up', 0)).rejects.toThrow('no answer in');
+  });
+
+  it.each([
+    ['metrics.example.com', 'https://metrics.example.com'],
+    ['metrics.example.com:80/prometheus', 'https://metrics.example.com:80/prometheus'],
+    ['http://metrics.example.com', 'http://metrics.example.com'],
+    ['localhost:9090', 'http://localhost:9090'],
+  ])('with a token, takes %s for %s', async (address, url) => {
+    const { prometheus } = await readHistoryOptions({ prometheus: address }, { PROMETHEUS_TOKEN: 'hush' });
+    expect(prometheus.url).toBe(url);
+  });
+
   it('lists the clusters where several are mixed', async (context) => {
     const { ran } = await ask(context, () => [200, vector({ ...ONE, cluster: 'prod' }, { ...ONE, cluster: 'test' })]);
     expect([ran.code, ran.stderr]).toEqual([2, expect.stringContaining('cluster=prod and cluster=test')]);
@@ -123,7 +260,7 @@ describe('Prometheus', () => {
     const { ran } = await ask(context, (query) => {
       if (query.includes('count_over_time')) return [200, vector(ONE)];
       if (query.includes('count by (metric)')) return [200, vector(...kept.map((metric) => ({ metric })))];
-      if (!query.startsWith('sum by (verb') || /sli_duration_seconds_bucket|rejected/.test(query))
+      if (!query.startsWith('sum by (verb') || /sli_duration_seconds_bucket|rejected_requests/.test(query))
         return [200, vector()];
       if (!query.includes('_bucket')) return [200, series([{}, query.includes('_sum') ? 4000 : 1000])];
       return [200, series([{ le: '1' }, 0], [{ le: '5' }, 1000], [{ le: '+Inf' }, 1000])];
