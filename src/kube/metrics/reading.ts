@@ -106,7 +106,9 @@ export class ReadingBuilder implements SampleSink {
     const gauges = mapValues(GAUGES, (metric, name) => {
       const table = this.table(metric);
       // A row of zero single-object watchers still says that the resource has had some, and zero objects is a count.
-      return name === 'singleObjectWatchers' || name === 'objects' ? table : keepRows(table, (value) => value > 0);
+      // A level with no seat is still there: it is how this tool's own limits show.
+      const keepsZero = ['singleObjectWatchers', 'objects', 'seats'].includes(name);
+      return keepsZero ? table : keepRows(table, (value) => value > 0);
     });
     const tells = {
       listedObjects: this.nameOf(COUNTERS.fetchedFromEtcd) !== undefined,

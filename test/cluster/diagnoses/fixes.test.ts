@@ -118,33 +118,6 @@ describeWith(['kubernetes'], 'printed fixes, pasted into a shell', () => {
     lab().startControllerManager(['--controllers=deployment,replicaset,statefulset,daemonset,job']);
   });
 
-  it('stop each kind of workload, and their undo leaves it as it was', async () => {
-    const kinds = { Deployment: 3, StatefulSet: 2, DaemonSet: 1, Job: 1 };
-    const staged = await Promise.all(
-      Object.entries(kinds).map(async ([kind, pods]) => {
-        const poller = await stagePoller(kind.toLowerCase());
-        return { kind, poller, path: await createWorkload(kind, kind.toLowerCase(), 'agent', { pods }) };
-      }),
-    );
-    const report = await loadWith(staged.map(({ poller }) => poller));
-    await Promise.all(
-      staged.map(async ({ kind, poller, path }) => {
-        const finding = findingIn(report, poller.id);
-        expect(finding.culprit.workload).toMatchObject({ kind, name: 'agent' });
-        expect(JSON.stringify(finding.fixes)).not.toContain('rollout undo');
-        const [stop] = changesIn(finding);
-        expect(stop.risk).toBe('reversible');
-        const before = await lab().api.get(path);
-        await twice(stop.command);
-        await poller.serves('stopped', none);
-        await twice(stop.undo);
-        await poller.serves('running', all);
-        await poller.stop();
-        expect((await lab().api.get(path)).spec).toEqual(before.spec);
-      }),
-    );
-  });
-
   it('stop no shared account and no network plugin, and restrain each client in a way that works', async () => {
     const [shared, network, single] = await Promise.all([
       stagePoller('shared', 12),
@@ -196,7 +169,34 @@ describeWith(['kubernetes'], 'printed fixes, pasted into a shell', () => {
     }
   });
 
-  it.for([
+  it.concurrent('stop each kind of workload, and their undo leaves it as it was', async () => {
+    const kinds = { Deployment: 3, StatefulSet: 2, DaemonSet: 1, Job: 1 };
+    const staged = await Promise.all(
+      Object.entries(kinds).map(async ([kind, pods]) => {
+        const poller = await stagePoller(kind.toLowerCase());
+        return { kind, poller, path: await createWorkload(kind, kind.toLowerCase(), 'agent', { pods }) };
+      }),
+    );
+    const report = await loadWith(staged.map(({ poller }) => poller));
+    await Promise.all(
+      staged.map(async ({ kind, poller, path }) => {
+        const finding = findingIn(report, poller.id);
+        expect(finding.culprit.workload).toMatchObject({ kind, name: 'agent' });
+        expect(JSON.stringify(finding.fixes)).not.toContain('rollout undo');
+        const [stop] = changesIn(finding);
+        expect(stop.risk).toBe('reversible');
+        const before = await lab().api.get(path);
+        await twice(stop.command);
+        await poller.serves('stopped', none);
+        await twice(stop.undo);
+        await poller.serves('running', all);
+        await poller.stop();
+        expect((await lab().api.get(path)).spec).toEqual(before.spec);
+      }),
+    );
+  });
+
+  it.concurrent.for([
     ['pods', 'PATCH', '/api/v1/namespaces/default/pods/one/status'],
     ['events', 'POST', '/apis/events.k8s.io/v1/namespaces/default/events'],
   ])('catch a writer of %s by %s %s', async ([resource, method, path]) => {
@@ -218,7 +218,8 @@ describeWith(['kubernetes'], 'printed fixes, pasted into a shell', () => {
     await stage(lab(), namespace, { hung });
     const path = `${configurationsPath('validating')}/${namespace}-hung`;
     const before = await lab().api.get(path);
-    const fixes = changesIn((await check(lab(), ['-n', namespace])).faults[0]);
+    const { faults } = await check(lab(), ['-n', namespace]);
+    const fixes = changesIn(faults.find(({ subject }) => subject === `hung.${namespace}.test`));
     expect(fixes).toHaveLength(count);
     const pod = { metadata: { generateName: 'other-' }, spec: podSpec() };
     for (const { command, undo } of fixes) {
@@ -233,7 +234,7 @@ describeWith(['kubernetes'], 'printed fixes, pasted into a shell', () => {
     }
   });
 
-  it('of one webhook do not disturb each other, in whatever order they are run and undone', async () => {
+  it.concurrent('of one webhook do not disturb each other, in whatever order they are run and undone', async () => {
     await lab().createNamespace('kube-system');
     const namespaceSelector = {
       matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'In', values: ['both', 'kube-system'] }],
@@ -257,7 +258,7 @@ describeWith(['kubernetes'], 'printed fixes, pasted into a shell', () => {
     }
   });
 
-  it('hand stranded pods to the default scheduler, and back', async () => {
+  it.concurrent('hand stranded pods to the default scheduler, and back', async () => {
     await lab().createNamespace('stranded');
     await lab().createUser('app', [], 'stranded');
     const path = await createWorkload('Deployment', 'stranded', 'web', { pod: { schedulerName: 'gone' } });
@@ -275,7 +276,7 @@ describeWith(['kubernetes'], 'printed fixes, pasted into a shell', () => {
     expect((await lab().api.get(path)).spec).toEqual(before.spec);
   });
 
-  it('from a log never reach the current context', async () => {
+  it.concurrent('from a log never reach the current context', async () => {
     const log = join(lab().folder, 'client.log');
     writeFileSync(
       log,
