@@ -23,6 +23,12 @@ const UNANSWERED: Problem = { kind: 'timeout', message: 'the run ended with no a
 export type Deletion =
   { outcome: 'deleted' | 'terminating' | 'gone' | 'changed' } | { outcome: 'failed'; problem: Problem };
 
+interface DeleteOptions {
+  /** Keeps what the object owns from the garbage collector. */
+  leavesDependents: boolean;
+  dryRun?: boolean;
+}
+
 /** Deletes one object at a time, and slows down when the server throttles or fails. */
 export class Deleter {
   private gapMs = LEAST_GAP_MS;
@@ -30,7 +36,6 @@ export class Deleter {
 
   constructor(
     private readonly client: KubeClient,
-    private readonly resource: Resource,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -39,17 +44,22 @@ export class Deleter {
   }
 
   /** The preconditions make a second try safe. */
-  async delete({ namespace, name, uid, resourceVersion }: Version): Promise<Deletion> {
+  async delete(
+    resource: Resource,
+    { namespace, name, uid, resourceVersion }: Version,
+    { leavesDependents, dryRun }: DeleteOptions,
+  ): Promise<Deletion> {
     // All options go in the body: beside a body the server ignores the query, and by default it orphans a Job's pods.
     const body = {
       apiVersion: 'v1',
       kind: 'DeleteOptions',
-      propagationPolicy: 'Background',
+      propagationPolicy: leavesDependents ? 'Orphan' : 'Background',
+      dryRun: dryRun ? ['All'] : undefined,
       preconditions: { uid, resourceVersion },
     };
     // Without a name, the path would be that of the whole collection.
     if (!name || !namespace || !uid || !resourceVersion) return { outcome: 'changed' };
-    const path = resourcePath(this.resource, namespace, name);
+    const path = resourcePath(resource, namespace, name);
     let mayHaveWorked = false;
     for (let tries = 1; ; tries += 1) {
       await pause(Math.max(0, this.nextAt - performance.now()), this.signal);

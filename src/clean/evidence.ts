@@ -17,7 +17,11 @@ export interface Judgement {
   dated: boolean;
 }
 
-type Evidence = Pick<Plan, 'complete' | 'notes'> & { judgements: Judgement[] };
+type Evidence = Pick<Plan, 'complete' | 'notes'> & {
+  judgements: Judgement[];
+  /** The user may not see every place outside the namespace from which a ConfigMap can be used. */
+  mayBeUsedOutside: boolean;
+};
 
 /**
  * Judges the chosen ConfigMaps as the `configmaps` check does, but more strictly: an unread custom resource leaves no
@@ -39,6 +43,7 @@ export async function judgeConfigMaps(
   const causes = gaps.filter((gap) => gap === survey.listGap || undecided.some((namespace) => affects(gap, namespace)));
   return {
     judgements,
+    mayBeUsedOutside: survey.unsearched.length > 0 || gaps.some(({ readIn }) => readIn !== undefined),
     complete: causes.length === 0,
     notes: compact([
       causes.length > 0 && `No ConfigMap is deleted where the evidence is incomplete: ${describeGaps(causes)}.`,

@@ -1,10 +1,10 @@
 import { messageOf } from '../errors.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { Problem } from '../kube/problem.ts';
-import { CONFIGMAPS, JOBS } from '../kube/resources.ts';
+import { CONFIGMAPS, JOBS, PODS } from '../kube/resources.ts';
 import { formatCount } from '../text/quantities.ts';
 import { BackupFile } from './backup-file.ts';
-import { Deleter } from './deleter.ts';
+import { Deleter, type Deletion } from './deleter.ts';
 import { type CleanKind, type LeftOut, leaveOut, type Plan, type Target } from './plan.ts';
 import { type Reading, readConfigMaps } from './read-configmaps.ts';
 
@@ -50,8 +50,10 @@ export function executePlan(targets: readonly Target[], settings: ExecutionSetti
   return new Execution(settings).run(targets);
 }
 
-const fingerprintOf = (target: Target): string =>
-  [target, ...target.configMaps].map(({ uid, resourceVersion }) => `${uid}@${resourceVersion}`).join();
+function fingerprintOf(target: Target): string {
+  const versions = [target, ...target.configMaps, ...target.secrets];
+  return [target.leavesDependents, ...versions.map(({ uid, resourceVersion }) => `${uid}@${resourceVersion}`)].join();
+}
 
 class Execution {
   private readonly result: ExecutionResult = {
@@ -72,7 +74,7 @@ class Execution {
   private failuresInARow = 0;
 
   constructor(private readonly settings: ExecutionSettings) {
-    this.deleter = new Deleter(settings.deleting, settings.kind === 'jobs' ? JOBS : CONFIGMAPS, settings.signal);
+    this.deleter = new Deleter(settings.deleting, settings.signal);
   }
 
   async run(targets: readonly Target[]): Promise<ExecutionResult> {
@@ -147,13 +149,31 @@ class Execution {
     if (lacking?.problem) return this.fail(target, lacking.problem, 'no backup: ');
     if (lacking) return void result.skipped.push(leaveOut(target, ownsOthers ? OWNED_CHANGED : CHANGED));
 
-    const deletion = await this.deleter.delete(target);
+    const deletion = await this.delete(target);
     if (deletion.outcome === 'failed') return this.fail(target, deletion.problem, '');
     this.failuresInARow = 0;
     if (deletion.outcome === 'changed') result.skipped.push(leaveOut(target, CHANGED));
     else if (deletion.outcome === 'gone') result.alreadyGone += 1;
     else result.deleted += 1;
     if (deletion.outcome === 'terminating') result.terminating += 1;
+  }
+
+  /**
+   * Pods that the garbage collector will not get go before their Job, so that a run which is cut short leaves none
+   * behind. A dry run first shows that the Job is unchanged, and may be deleted.
+   */
+  private async delete(target: Target): Promise<Deletion> {
+    const { deleter } = this;
+    const { leavesDependents, pods } = target;
+    if (leavesDependents && pods.length > 0) {
+      const trial = await deleter.delete(JOBS, target, { leavesDependents, dryRun: true });
+      if (trial.outcome !== 'deleted' && trial.outcome !== 'terminating') return trial;
+      for (const pod of pods) {
+        const deletion = await deleter.delete(PODS, pod, { leavesDependents });
+        if (deletion.outcome === 'failed' || deletion.outcome === 'changed') return deletion;
+      }
+    }
+    return deleter.delete(this.settings.kind === 'jobs' ? JOBS : CONFIGMAPS, target, { leavesDependents });
   }
 
   /** The garbage collector checks no precondition, so a Job's ConfigMaps are compared with their backup once more. */

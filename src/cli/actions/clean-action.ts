@@ -8,12 +8,12 @@ import { readReadiness, runPreflight } from '../../kube/preflight.ts';
 import type { Source } from '../../report/model.ts';
 import { createStopper } from '../../run/stopper.ts';
 import { plainDeep } from '../../text/sanitize.ts';
-import { commandsFor } from '../../text/shell.ts';
+import { type Commands, commandsFor } from '../../text/shell.ts';
 import { VERSION } from '../../version.ts';
 import { type CleanFlags, criteriaOf } from '../flags/clean-flags.ts';
 import type { Invocation } from '../invocation.ts';
 import { cleanProgress } from '../output/clean-progress.ts';
-import { drawBackup, drawPlan, drawResult } from '../output/clean-text.ts';
+import { drawBackup, drawOffers, drawPlan, drawResult, type Offer } from '../output/clean-text.ts';
 import { canvasFor } from '../output/terminal.ts';
 import { connectByFlags } from './connection.ts';
 
@@ -51,8 +51,9 @@ export async function runClean(kind: CleanKind, flags: CleanFlags, invocation: I
       ? noPlan(`the API server cannot be reached (${preflight.unreachable.message})`)
       : await makePlan(context, criteria);
     const trustedForMs = Math.max(LEAST_TRUST_MS, 10 * (performance.now() - startedAt));
-    if (asText) print(drawPlan(source, plan, criteria, canvas));
-    const { kubectl } = commandsFor(connection.targetFlags);
+    const { kubectl, apipressure } = commandsFor(connection.targetFlags);
+    const offers = offersOf(plan, criteria, apipressure);
+    if (asText) print([...drawPlan(source, plan, criteria, canvas), ...drawOffers(offers, canvas)]);
     const result = !flags.yes
       ? null
       : await executePlan(plan.targets, {
@@ -69,7 +70,7 @@ export async function runClean(kind: CleanKind, flags: CleanFlags, invocation: I
         });
     clear();
     if (asText) print(drawResult(result, plan, criteria, canvas));
-    else process.stdout.write(serialize(documentOf(source, criteria, plan, result), flags));
+    else process.stdout.write(serialize(documentOf(source, criteria, plan, offers, result), flags));
     // A server that cannot be reached, or that made the run give up, is a failure. A deadline only leaves work undone.
     const gaveUp = !signal.aborted && (preflight.unreachable || result?.remaining);
     if (gaveUp || result?.failed.length) invocation.exitCode = EXIT.findings;
@@ -82,16 +83,45 @@ export async function runClean(kind: CleanKind, flags: CleanFlags, invocation: I
   }
 }
 
-/** The plan and its result for `-o json` and `-o yaml`. */
-function documentOf(source: Source, criteria: Criteria, plan: Plan, result: ExecutionResult | null): object {
-  const { kind, olderThanSeconds, selector, name, includeFailed } = criteria;
-  const targets = plan.targets.map(({ namespace, name, uid, ageSeconds, pods, configMaps }) => ({
+/** The commands have no `--yes`, so each shows its own plan first. */
+function offersOf(
+  { choices = [] }: Plan,
+  { olderThanSeconds }: Criteria,
+  apipressure: Commands['apipressure'],
+): Offer[] {
+  const days = olderThanSeconds / 86_400;
+  const age = Number.isInteger(days) ? `${days}d` : `${olderThanSeconds}s`;
+  return choices.map(({ namespace, glob, count }) => ({
     namespace,
-    name,
-    uid,
-    ageSeconds: Math.round(ageSeconds),
-    ...(kind === 'jobs' && { pods, configMaps: configMaps.map((owned) => owned.name) }),
+    name: glob,
+    count,
+    command: apipressure('clean', 'configmaps', '-n', namespace, '--name', glob, '--older-than', age),
   }));
+}
+
+/** The plan and its result for `-o json` and `-o yaml`. */
+function documentOf(
+  source: Source,
+  criteria: Criteria,
+  plan: Plan,
+  offers: Offer[],
+  result: ExecutionResult | null,
+): object {
+  const { kind, olderThanSeconds, selector, name, includeFailed } = criteria;
+  const targets = plan.targets.map(
+    ({ namespace, name, uid, ageSeconds, pods, configMaps, secrets, leavesDependents }) => ({
+      namespace,
+      name,
+      uid,
+      ageSeconds: Math.round(ageSeconds),
+      leavesDependents,
+      ...(kind === 'jobs' && {
+        pods: pods.length,
+        configMaps: configMaps.map((owned) => owned.name),
+        secrets: secrets.map((owned) => owned.name),
+      }),
+    }),
+  );
   return {
     toolVersion: VERSION,
     generatedAt: new Date().toISOString(),
@@ -100,7 +130,7 @@ function documentOf(source: Source, criteria: Criteria, plan: Plan, result: Exec
     criteria: { olderThanSeconds, selector, name, ...(kind === 'jobs' && { includeFailed }) },
     status: plan.complete ? 'complete' : 'partial',
     notes: plan.notes,
-    plan: { delete: targets, leftOut: plan.leftOut },
+    plan: { delete: targets, leftOut: plan.leftOut, commands: offers },
     result,
   };
 }

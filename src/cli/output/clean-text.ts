@@ -12,8 +12,17 @@ import { plainLine } from '../../text/sanitize.ts';
 
 /** A plan of up to this many objects names each. A longer one names their families. */
 const MOST_NAMED = 30;
+const MOST_OFFERS = 10;
 
-const podsOf = (targets: readonly Target[]): number => sum(targets, ({ pods }) => pods);
+/** The command that takes a family which the plan left out only because it was not chosen. */
+export interface Offer {
+  namespace: string;
+  name: string;
+  count: number;
+  command: string;
+}
+
+const podsOf = (targets: readonly Target[]): number => sum(targets, ({ pods }) => pods.length);
 const configMapsOf = (targets: readonly Target[]): number =>
   new Set(targets.flatMap(({ configMaps }) => configMaps.map(({ uid }) => uid))).size;
 
@@ -30,8 +39,14 @@ function describePlan({ targets, leftOut, complete }: Plan, criteria: Criteria):
   const age = olderThanSeconds > 0 && `over ${formatAge(olderThanSeconds)} ago`;
   if (kind === 'configmaps')
     return `Plan: delete ${plural(targets.length, 'orphaned ConfigMap')}${age ? `, last written ${age}` : ''}.`;
-  const [pods, owned] = [podsOf(targets), configMapsOf(targets)];
-  const company = compact([pods && plural(pods, 'pod'), owned && plural(owned, 'owned ConfigMap')]);
+  const pods = podsOf(targets);
+  const configMaps = configMapsOf(targets);
+  const secrets = sum(targets, (target) => target.secrets.length);
+  const company = compact([
+    pods && plural(pods, 'pod'),
+    configMaps && plural(configMaps, 'owned ConfigMap'),
+    secrets && `${plural(secrets, 'owned Secret')} (not backed up)`,
+  ]);
   const jobs = age ? `${plural(targets.length, 'Job')} that finished ${age}` : plural(targets.length, 'finished Job');
   return `Plan: delete ${jobs}${company.length > 0 ? `, with ${formatList(company)}` : ''}.`;
 }
@@ -103,6 +118,15 @@ export function drawPlan({ context, server }: Source, plan: Plan, criteria: Crit
   ];
 }
 
+export function drawOffers(offers: readonly Offer[], canvas: Canvas): string[] {
+  if (offers.length === 0) return [];
+  const lines = offers
+    .slice(0, MOST_OFFERS)
+    .map(({ command, count }) => `  ${colourize(canvas, 'info', command)}  # ${formatCount(count)}`);
+  const more = offers.length > MOST_OFFERS ? [colourize(canvas, 'muted', 'With -o json, the plan has more.')] : [];
+  return ['', ...prose('If you know that nothing reads a family, choose it by name:', canvas), ...lines, ...more];
+}
+
 export function drawBackup({ configMaps }: Backup, restoreCommand: string, canvas: Canvas): string[] {
   const description = `Backed up ${plural(configMaps, 'ConfigMap')}. To restore:`;
   return ['', ...prose(description, canvas), `  ${colourize(canvas, 'info', restoreCommand)}`];
@@ -122,7 +146,12 @@ export function drawResult(result: ExecutionResult | null, plan: Plan, criteria:
   const remarks = compact([
     alreadyGone > 0 && `Already gone: ${formatCount(alreadyGone)}.`,
     terminating > 0 && `Still waiting for a finalizer: ${formatCount(terminating)}.`,
-    owning && "The cluster's garbage collector now removes their pods, and whatever else they own.",
+    owning &&
+      targets.some((target) => !target.leavesDependents) &&
+      "The cluster's garbage collector now removes what they own.",
+    owning &&
+      targets.some((target) => target.leavesDependents) &&
+      'Where dependents were left in place, only the pods went too.',
     stoppedBecause &&
       `Stopped with ${formatCount(remaining)} to go, because ${stoppedBecause}. Run it again to finish.`,
   ]);

@@ -29,7 +29,7 @@ export function reasonsFor(record: ConfigMapRecord, gaps: readonly Gap[]): strin
   const found = classOf(record, gaps);
   return [
     ...(found === 'orphaned' ? ['no reference was found'] : []),
-    ...(record.readableByName ? [`a program may fetch it by its plain name: ${record.readableByName}`] : []),
+    ...(record.readableByName ? [`a program may fetch it by its name or labels: ${record.readableByName}`] : []),
     ...(found === 'unknown' ? [describeGaps(gaps.filter((gap) => affects(gap, namespace)))] : []),
     ...usedBy.map(describeReference),
     ...(marker ? [marker] : []),

@@ -15,6 +15,10 @@ const BUILT_IN_GROUP =
 /** Scanners write a report about every ConfigMap, used or not. */
 const REPORT_GROUP = /^(?:wgpolicyk8s\.io|openreports\.io|reports\.kyverno\.io|aquasecurity\.github\.io)$/;
 
+export const isReportGroup = (group: string): boolean => REPORT_GROUP.test(group);
+export const isCustomGroup = (group: string): boolean =>
+  group !== '' && !BUILT_IN_GROUP.test(group) && !isReportGroup(group);
+
 interface CustomKinds {
   sources: ReferringKind[];
   /** Where kinds may have been missed. */
@@ -45,7 +49,7 @@ export async function findCustomKinds(
   const isWanted = (metadata: Metadata): boolean => {
     const { group } = splitResource(metadata.name ?? '');
     openShift ||= group === 'config.openshift.io';
-    return !REPORT_GROUP.test(group) && !isEmpty?.(metadata);
+    return !isReportGroup(group) && !isEmpty?.(metadata);
   };
   const outcome = await readDefinitions(context, isWanted, ({ spec }) => {
     const { group, names, scope, versions, preserveUnknownFields } = spec;
@@ -67,8 +71,7 @@ export async function findCustomKinds(
 
 /** Discovery has no schemas, so any kind could name a ConfigMap. */
 async function kindsByDiscovery(client: KubeClient): Promise<CustomKinds> {
-  const isCustom = (group: string): boolean => group !== '' && !BUILT_IN_GROUP.test(group) && !REPORT_GROUP.test(group);
-  const { kinds, failures } = await discoverKinds(client, isCustom);
+  const { kinds, failures } = await discoverKinds(client, isCustomGroup);
   return {
     sources: kinds.map(({ kind, ...resource }) => sourceOf(kind, resource)),
     gaps: failures.map(([resource, { kind, message }]) => ({ resource, kind, reason: message })),

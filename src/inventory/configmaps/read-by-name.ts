@@ -1,25 +1,27 @@
 import type { V1Role, V1RoleBinding } from '@kubernetes/client-node';
-import { groupBy, ranked } from '../../collections.ts';
+import { groupBy } from '../../collections.ts';
 import { listPages } from '../../kube/lists/paging.ts';
 import type { Json } from '../../kube/objects.ts';
 import { clusterResource, namespacedResource } from '../../kube/resources.ts';
 import { serviceAccountOf } from '../../text/kubernetes-names.ts';
 import { pathOf } from '../../text/quantities.ts';
 import type { ReadContext } from '../context.ts';
-import { type Named, patternOf } from '../workloads/families.ts';
+import type { Generations } from './generations.ts';
 import type { ConfigMapRecord } from './records.ts';
 import { allows, configMapRules, RBAC } from './referrers.ts';
 
-/** What Kustomize, Helm and checksums put at the end of a name. */
-const HASH_SUFFIX = /[-.](?:[b-df-hj-np-tv-xz\d]{8,}|(?=[a-f]*\d)[\da-f]{7,})$/;
-/** Fewer numbered names may be instances that each read their own, such as `db-1-config`. */
-const LARGE_FAMILY = { numberedAtEnd: 10, numberedWithin: 25 };
-
 type Binding = Json<V1RoleBinding>;
 
+/** Why a program may be reading ConfigMaps in a namespace in one of these ways, as a clause. */
+type ReaderFinder = (namespace: string, verbs: readonly string[]) => string | undefined;
+
+const BY_LABEL = ['list', 'watch'];
+const BY_NAME = ['get', ...BY_LABEL];
+
 // A rule with resourceNames is a reference to those names, and is found as one.
-function grantsGet(role: Json<V1Role>): boolean {
-  return configMapRules(role).some(({ verbs, resourceNames }) => allows(verbs, 'get') && !resourceNames?.length);
+function readingVerbsOf(role: Json<V1Role>): string[] {
+  const rules = configMapRules(role).filter(({ resourceNames }) => !resourceNames?.length);
+  return BY_NAME.filter((verb) => rules.some(({ verbs }) => allows(verbs, verb)));
 }
 
 interface AccountsInUse {
@@ -46,14 +48,11 @@ function accountIn({ subjects, metadata }: Binding, { seen, isUnknownIn }: Accou
   return undefined;
 }
 
-/** Gives, for a namespace, why a program may be getting ConfigMaps there. */
-async function findReaders(
-  { client, namespace }: ReadContext,
-  accounts: AccountsInUse,
-): Promise<(namespace: string) => string | undefined> {
-  const roles = new Set<string>();
+async function findReaders({ client, namespace }: ReadContext, accounts: AccountsInUse): Promise<ReaderFinder> {
+  const verbsByRole = new Map<string, string[]>();
   const bindings: { role: string; namespace: string | undefined; account: string }[] = [];
-  const addRole = (role: Json<V1Role>): unknown => grantsGet(role) && roles.add(pathOf({ name: '', ...role.metadata }));
+  const addRole = (role: Json<V1Role>): unknown =>
+    verbsByRole.set(pathOf({ name: '', ...role.metadata }), readingVerbsOf(role));
   const addBinding = (binding: Binding): void => {
     const { roleRef, metadata } = binding;
     const account = accountIn(binding, accounts);
@@ -68,32 +67,33 @@ async function findReaders(
     listPages(client, { ...list, resource: clusterResource(RBAC, 'clusterrolebindings') }, addBinding),
   ]);
   const problem = outcomes.find((outcome) => outcome.problem)?.problem;
-  const granting = bindings.filter(({ role }) => roles.has(role));
-  const readers = groupBy(granting, (binding) => binding.namespace);
-  return (where) => {
-    const [reader] = readers.get(where) ?? readers.get(undefined) ?? [];
-    if (reader) return `service account ${reader.account.replace(':', '/')} may get ConfigMaps here`;
+  const grants = bindings.flatMap((binding) =>
+    (verbsByRole.get(binding.role) ?? []).map((verb) => ({ ...binding, verb })),
+  );
+  const readers = groupBy(grants, (grant) => `${grant.verb} ${grant.namespace ?? '*'}`);
+  return (where, verbs) => {
+    for (const verb of verbs) {
+      const [reader] = readers.get(`${verb} ${where}`) ?? readers.get(`${verb} *`) ?? [];
+      if (reader) return `service account ${reader.account.replace(':', '/')} may ${verb} ConfigMaps here`;
+    }
     return problem ? `RBAC could not be read to see who may get it (${problem.message})` : undefined;
   };
 }
 
-/** Operators fetch ConfigMaps by names that are compiled into them, and nothing in the cluster refers to those. */
+/**
+ * Marks the orphans that a program may read although nothing in the cluster refers to them. Operators fetch names that
+ * are compiled into them or that they count up, and sidecars list by label.
+ */
 export async function markReadableByName(
   context: ReadContext,
   orphans: readonly ConfigMapRecord[],
-  all: readonly Named[],
+  generations: Generations,
   accounts: AccountsInUse,
 ): Promise<void> {
-  const unhashed = orphans.filter(({ name }) => !HASH_SUFFIX.test(name));
-  if (unhashed.length === 0) return;
-  const familyOf = ({ namespace, name }: Named): string => `${namespace}/${patternOf(name)}`;
-  const sizes = new Map(ranked(all, familyOf));
-  const plain = unhashed.filter((record) => {
-    const family = familyOf(record);
-    return (sizes.get(family) ?? 0) < LARGE_FAMILY[family.endsWith('*') ? 'numberedAtEnd' : 'numberedWithin'];
-  });
-  if (plain.length === 0) return;
-  context.progress('reading who may get ConfigMaps by name');
+  const findable = orphans.filter((record) => !generations.isHashed(record) || generations.isFoundByLabel(record));
+  if (findable.length === 0) return;
+  context.progress('reading who may read ConfigMaps');
   const readerIn = await findReaders(context, accounts);
-  for (const record of plain) record.readableByName = readerIn(record.namespace);
+  for (const record of findable)
+    record.readableByName = readerIn(record.namespace, generations.isHashed(record) ? BY_LABEL : BY_NAME);
 }

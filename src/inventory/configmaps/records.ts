@@ -28,7 +28,7 @@ export interface ConfigMapRecord {
   usedBy?: Reference[];
   /** References from finished Jobs and pods. */
   heldBy?: Reference[];
-  /** Of an orphan: why a program may be fetching it by its plain name, as a clause. */
+  /** Of an orphan: why a program may be fetching it by its name or its labels, as a clause. */
   readableByName?: string;
 }
 

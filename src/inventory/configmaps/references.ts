@@ -109,6 +109,17 @@ export class References {
   }
 }
 
+/** The parts of a text that could be an object's name. */
+export function wordsOf(text: string): string[] {
+  const words: string[] = [];
+  for (const part of text.split(BETWEEN_WORDS)) {
+    if (part.length > LONGEST_NAME) continue;
+    const word = part.endsWith('.') ? part.replace(/\.+$/, '') : part;
+    if (word) words.push(word);
+  }
+  return words;
+}
+
 /**
  * The words of one object's free text, any of which may be a ConfigMap's name or a namespace. That covers
  * `--configmap=ns/name`, `$(POD_NAMESPACE)/name`, a script's `kubectl -n ns get cm name`, and lists.
@@ -118,11 +129,7 @@ export class Mentions {
 
   add(text: unknown, via: string): void {
     if (typeof text !== 'string') return;
-    for (const part of text.split(BETWEEN_WORDS)) {
-      if (part.length > LONGEST_NAME) continue;
-      const word = part.endsWith('.') ? part.replace(/\.+$/, '') : part;
-      if (word && !this.viaByWord.has(word)) this.viaByWord.set(word, via);
-    }
+    for (const word of wordsOf(text)) if (!this.viaByWord.has(word)) this.viaByWord.set(word, via);
   }
 
   /** Refers to each word in `home`, which is null for any namespace, and in each namespace among the words. */

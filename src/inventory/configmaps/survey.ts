@@ -7,6 +7,7 @@ import { affects, type Gap, gapOf } from '../workloads/gaps.ts';
 import type { Metadata } from '../workloads/metadata.ts';
 import { classOf } from './classify.ts';
 import { findCustomKinds } from './custom-kinds.ts';
+import { Generations } from './generations.ts';
 import { HEADER_SETTINGS, holdsHeaderSettings, INGRESS_NGINX_SELECTOR } from './header-settings.ts';
 import { markReadableByName } from './read-by-name.ts';
 import type { ConfigMapRecord, Survey } from './records.ts';
@@ -23,7 +24,7 @@ interface SurveyOptions {
   onRecord?(record: ConfigMapRecord, metadata: Metadata): void;
   /** Keeps several references to each, and under `-n` searches the pods of other namespaces too. */
   thorough?: boolean;
-  /** Finds out which orphans a program may fetch by a name that is compiled into it. */
+  /** Finds out which orphans a program may find by their names or labels. */
   readsByName?: boolean;
   /** Tells the custom kinds that need not be listed. Counts lag, so nothing may be deleted on their word. */
   findEmptyKinds?(): Promise<(definition: Metadata) => boolean>;
@@ -42,8 +43,7 @@ export async function surveyConfigMaps(context: ReadContext, options: SurveyOpti
   const configMaps = references.records;
   const survey: Survey = { configMaps, listGap: null, gaps: [], unread: [], unsearched: [], searched: [] };
   const headerSettings: Named[] = [];
-  /** Not judged, but they count towards the size of a family of names. */
-  const excluded: Named[] = [];
+  const generations = new Generations();
   const elsewhere = { namespace: null, fieldSelector: `metadata.namespace!=${namespace}` };
 
   context.progress('listing ConfigMaps and what refers to them');
@@ -63,7 +63,7 @@ export async function surveyConfigMaps(context: ReadContext, options: SurveyOpti
   if (options.readsByName) {
     const orphans = configMaps.filter((configMap) => classOf(configMap, survey.gaps) === 'orphaned');
     const accounts = { seen: references.accounts, isUnknownIn: hasUnlistedWorkloads };
-    await markReadableByName(context, orphans, [...configMaps, ...excluded], accounts);
+    await markReadableByName(context, orphans, generations, accounts);
   }
   return survey;
 
@@ -72,7 +72,8 @@ export async function surveyConfigMaps(context: ReadContext, options: SurveyOpti
     if (options.include?.(metadata) ?? true) {
       const added = references.add(metadata);
       options.onRecord?.(added, metadata);
-    } else if (options.readsByName) excluded.push(namedOf(metadata));
+      if (options.readsByName) generations.add(added, metadata);
+    }
   }
 
   function noteHeaderSettings({ metadata = {} }: KubeObject): void {

@@ -136,7 +136,7 @@ function factOf(data: ConfigMapsData, held: readonly Named[], { namespace }: Ana
       largestHeld &&
         `${largestHeld.namespace}/${largestHeld.pattern}: ${formatCount(largestHeld.members.length)} held by finished Jobs and pods.`,
       readableByName.length > 0 &&
-        `A program may fetch ${formatCount(readableByName.length)} of them by name, so clean leaves out ${formatList(readableByName.map(pathOf), 3)}.`,
+        `A program may fetch ${formatCount(readableByName.length)} of them by name or label, so clean leaves out ${formatList(readableByName.map(pathOf), 3)}.`,
       unread.length > 0 && `Not searched: ${formatList(unread, 3)}.`,
     ]),
     orphaned: spreadOf(orphans),

@@ -1,5 +1,6 @@
 import { most } from '../../collections.ts';
 import { StartError } from '../../errors.ts';
+import { stemOf } from '../../inventory/configmaps/generations.ts';
 import { surveyConfigMaps } from '../../inventory/configmaps/survey.ts';
 import { countOnly } from '../../inventory/workloads/counting.ts';
 import { type Metadata, secondsOf } from '../../inventory/workloads/metadata.ts';
@@ -26,17 +27,23 @@ export const configmapsCheck: Check<{ name: string | null }, ConfigMapsObservati
     const { name } = context.options;
     if (context.spareServer()) return { counted: await countOnly(context.lists, CONFIGMAPS) };
     const survey = await surveyConfigMaps(context, {
-      ...(name !== null && { thorough: true, include: (metadata) => metadata.name === name }),
+      ...(name !== null && { thorough: true, include: (metadata) => isGenerationOf(name, metadata.name) }),
       readsByName: true,
       findEmptyKinds: async () => emptyKindsIn(await context.servers.first()),
     });
-    return { survey, name };
+    const configMaps = survey.configMaps.filter((record) => name === null || record.name === name);
+    return { survey: { ...survey, configMaps }, name };
   },
 
   analyze: analyzeConfigMaps,
   dataSchema: configMapsDataSchema,
   view: viewConfigMaps,
 };
+
+/** The verdict on a ConfigMap depends on whether a newer generation of it is in use. */
+function isGenerationOf(name: string, other: string = ''): boolean {
+  return (stemOf(name) ?? name) === (stemOf(other) ?? other);
+}
 
 /** A server counts a kind only once someone has asked for it. One defined since it started has had no create either. */
 function emptyKindsIn({ merged, servers, expected }: Round): (definition: Metadata) => boolean {

@@ -55,7 +55,7 @@ export function viewConfigMaps(data: ConfigMapsData): Block[] {
     },
     {
       kind: 'table',
-      title: 'Orphans that a program may fetch by name, which clean leaves out',
+      title: 'Orphans that a program may fetch by name or label, which clean leaves out',
       printedRows: 5,
       columns: [{ label: 'configmap' }, { label: 'why' }],
       rows: (data.readableByName ?? []).map((row) => ({ cells: [pathOf(row), row.reason] })),

@@ -12,6 +12,7 @@ import { refusal, startRequestRelay } from '../../lab/request-relay.ts';
 import { ROOT } from '../../lab/run.ts';
 import { describeWith, useLab } from '../../lab/suite.ts';
 import {
+  CONTAINER,
   configMapsIn,
   createConfigMap,
   createJob,
@@ -339,6 +340,95 @@ describeWith(['kubernetes'], 'clean', () => {
     expect((await lab().kubectl(['create', '-f', json.result.backup.path])).code).toBe(0);
     const restored = await lab().api.get(`${configMapsIn('real')}/export-1`);
     expect([restored.data, restored.metadata.ownerReferences]).toEqual([{ setting: 'on' }, undefined]);
+  });
+
+  const secretsIn = (namespace) => `/api/v1/namespaces/${namespace}/secrets`;
+  const claimsIn = (namespace) => `/api/v1/namespaces/${namespace}/persistentvolumeclaims`;
+  const widgetsIn = (namespace) => `/apis/example.test/v1/namespaces/${namespace}/widgets`;
+  const CLAIM = { spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } } };
+  const WIDGET = { apiVersion: 'example.test/v1', kind: 'Widget' };
+  const own = (owner, collection, name, fields = {}) =>
+    lab().api.create(collection, { metadata: { name, ...ownedBy(owner) }, ...fields });
+  const untouched = async (collection) =>
+    (await lab().api.get(collection)).items.flatMap(({ metadata }) =>
+      metadata.deletionTimestamp ? [] : metadata.name,
+    );
+
+  it('lets the garbage collector take nothing that is in use, and no volume claim', async () => {
+    const namespace = 'owners';
+    await lab().createNamespace(namespace);
+    const job = (name, options) => createJob(lab(), namespace, name, options);
+    const withSecret = async (name, options) => own(await job(name, options), secretsIn(namespace), name);
+    const mountingSecret = (secretName) => ({ volumes: [{ name: 'key', secret: { secretName } }] });
+    await Promise.all([
+      ...['mounted', 'templated', 'pulled', 'custom'].map((name) => withSecret(name)),
+      withSecret('spent', { withPod: true, pod: mountingSecret('spent') }),
+      job('claim').then((owner) => own(owner, claimsIn(namespace), 'data', CLAIM)),
+      job('ephemeral', { withPod: true })
+        .then(() => lab().api.get(`${podsIn(namespace)}/ephemeral`))
+        .then((pod) => own(pod, claimsIn(namespace), 'scratch', CLAIM)),
+      withSecret('deep').then((secret) => own(secret, claimsIn(namespace), 'deep', CLAIM)),
+      job('widget').then((owner) => own(owner, widgetsIn(namespace), 'database', WIDGET)),
+      lab().api.create(podsIn(namespace), { metadata: { name: 'web' }, spec: podSpec(mountingSecret('mounted')) }),
+      lab().api.create(`/api/v1/namespaces/${namespace}/podtemplates`, {
+        metadata: { name: 'later' },
+        template: {
+          spec: podSpec({ containers: [{ ...CONTAINER, envFrom: [{ secretRef: { name: 'templated' } }] }] }),
+        },
+      }),
+      lab().api.patch(`/api/v1/namespaces/${namespace}/serviceaccounts/default`, { secrets: [{ name: 'pulled' }] }),
+      lab().api.create(widgetsIn('default'), {
+        ...WIDGET,
+        metadata: { name: 'gateway' },
+        spec: { certificate: { namespace, name: 'custom' } },
+      }),
+    ]);
+    const { code, json } = await clean('jobs', namespace, ['--yes']);
+    expect([code, namesOf(json.plan.delete)]).toEqual([0, ['spent']]);
+    expect(json.plan.delete[0]).toMatchObject({ secrets: ['spent'], leavesDependents: false });
+    await eventually('the garbage collector', async () => !(await stored(secretsIn(namespace))).includes('spent'));
+    expect(await untouched(secretsIn(namespace))).toEqual(['custom', 'deep', 'mounted', 'pulled', 'templated']);
+    expect(await untouched(claimsIn(namespace))).toEqual(['data', 'deep', 'scratch']);
+    expect(reasonsOf(json.plan.leftOut)).toMatchObject({
+      mounted: 'it owns a Secret that is in use',
+      ephemeral: 'a volume claim would go with it',
+      widget: 'an object of kind Widget would go with it',
+    });
+  });
+
+  it('keeps a ConfigMap that owns something', async () => {
+    await orphans('anchors', 1);
+    await own(await createConfigMap(lab(), 'anchors', 'anchor'), claimsIn('anchors'), 'data', CLAIM);
+    const { json } = await clean('configmaps', 'anchors', ['--yes']);
+    expect(await stored(configMapsIn('anchors'))).toEqual(['anchor']);
+    expect(reasonsOf(json.plan.leftOut).anchor).toContain('PersistentVolumeClaim');
+  });
+
+  it.each(['secrets', 'widgets'])('leaves dependents, and deletes the pods, where %s are hidden', async (hidden) => {
+    const namespace = `no-${hidden}`;
+    await lab().createNamespace(namespace);
+    const job = await createJob(lab(), namespace, 'export', { withPod: true });
+    const owners = [
+      job,
+      await lab().api.get(`${podsIn(namespace)}/export`),
+      await createConfigMap(lab(), namespace, 'anchor'),
+    ];
+    const [collection, fields] = hidden === 'secrets' ? [secretsIn(namespace), {}] : [widgetsIn(namespace), WIDGET];
+    for (const owner of owners) await own(owner, collection, `of-${owner.kind.toLowerCase()}`, fields);
+    const { url: server } = await startRequestRelay(lab(), ({ path }, forward) =>
+      path.includes(`${namespace}/${hidden}?`) ? refusal(403) : forward(),
+    );
+    const jobs = await clean('jobs', namespace, ['--yes'], { server });
+    expect([jobs.code, jobs.json.result.deleted]).toEqual([0, 1]);
+    if (hidden === 'secrets') await clean('configmaps', namespace, ['--yes'], { server });
+    const gone = [jobsIn, podsIn, ...(hidden === 'secrets' ? [configMapsIn] : [])];
+    const left = async () => (await Promise.all(gone.map((path) => stored(path(namespace))))).flat();
+    await eventually('the garbage collector', async () => (await left()).length === 0);
+    const owned = (await lab().api.get(collection)).items
+      .filter(({ metadata }) => metadata.name.startsWith('of-'))
+      .map(({ metadata }) => metadata.ownerReferences?.[0].kind);
+    expect(owned).toEqual([hidden === 'secrets' ? undefined : 'ConfigMap', undefined, undefined]);
+    expect(jobs.json.notes.join()).toContain(`missing permission: list ${hidden}`);
   });
 
   it('clears a staged pile in two steps', async () => {

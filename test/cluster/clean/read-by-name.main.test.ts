@@ -1,7 +1,8 @@
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { refusal, startRequestRelay } from '../../lab/request-relay.ts';
+import { PLUGIN, PLUGIN_NODE, run } from '../../lab/run.ts';
 import { describeWith, useLab } from '../../lab/suite.ts';
-import { createConfigMap, finishPod, podSpec, podsIn } from '../../lab/workloads.ts';
+import { createConfigMap, finishPod, mounting, podSpec, podsIn } from '../../lab/workloads.ts';
 
 const RBAC = '/apis/rbac.authorization.k8s.io/v1';
 const GET = { apiGroups: [''], resources: ['configmaps'], verbs: ['get'] };
@@ -125,25 +126,57 @@ describeWith(['kubernetes'], 'ConfigMaps that a program may fetch by name', () =
     expect(plans.map(({ deleted }) => deleted)).toEqual([[], ['settings'], ['settings']]);
   });
 
-  it('deletes hashed names and large numbered families, and `configmaps` marks the rest', async () => {
+  it('deletes hashed names, takes no number for a hash, and prints the command for each family', async () => {
     await stage('mixed');
     await bind('mixed', account('operators'));
-    const generated = [
-      'mailer-6f9k2m8d4t',
-      'rules-3fa9c1e',
-      ...Array.from({ length: 10 }, (_name, run) => `export-${run}`),
-    ];
-    const plain = ['db-1-config', 'db-2-config', 'inferenceservice-config', 'shard-1', 'shard-2'];
+    const generated = ['mailer-6f9k2m8d4t', 'rules-3fa9c1e'];
+    const shards = Array.from({ length: 12 }, (_name, number) => `shard-${number}`).sort();
+    const identified = ['tenant-5530918', 'day-20260105t0302', 'user-0b9e6f0c-51d2-4c3a-9e1f-7a3fa9c1e2bd'];
+    const plain = ['db-1-config', 'db-2-config', 'inferenceservice-config', ...shards, ...identified];
     await Promise.all([...generated, ...plain].map((name) => createConfigMap(lab(), 'mixed', name)));
     const kept = [...plain, 'settings'].sort();
     expect((await plan('mixed')).deleted).toEqual(generated.sort());
 
     const check = (...args) => lab().apipressure(['configmaps', '-n', 'mixed', ...args]);
     const { data } = (await check('-o=json')).json.checks.configmaps;
-    expect([data.orphaned, data.readableByName.map(({ name }) => name)]).toEqual([18, kept]);
+    expect([data.orphaned, data.readableByName.map(({ name }) => name)]).toEqual([21, kept]);
     expect((await check()).stdout).toMatch(/may fetch by name[^$]*mixed\/db-1-config/);
     expect((await check('shard-1')).stdout).toContain('may fetch it');
-    expect((await check('export-1')).stdout).not.toContain('may fetch it');
+    expect((await check('rules-3fa9c1e')).stdout).not.toContain('may fetch it');
+
+    const { stdout } = await lab().apipressure(['clean', 'configmaps', '-n', 'mixed', '--older-than=0']);
+    const [, pasted] = /kubectl apipressure (clean .*'shard-\*'.*?) +# 12\n/.exec(stdout);
+    const { json } = await run('sh', ['-c', `"${PLUGIN_NODE}" "${PLUGIN}" ${pasted} -o json`], { env: lab().env() });
+    expect([json.plan.delete.map(({ name }) => name), json.result]).toEqual([shards, null]);
+    const young = await lab().apipressure(['clean', 'configmaps', '-n', 'mixed', '-o=json']);
+    expect(young.json.plan.commands).toEqual([]);
+  });
+
+  it('keeps what a sidecar may find by its label, unless a newer generation is in use', async () => {
+    await stage('labelled');
+    await bind('labelled', account('operators'), { rule: { ...GET, verbs: ['watch'] } });
+    const inOrder = ['board-6f9k2m8d4t', 'web-7b5c9hg2fk', 'web-m4t8d6k5bc', 'web-2hk8f7d9cb'];
+    for (const name of inOrder) await createConfigMap(lab(), 'labelled', name, { labels: { board: '1' } });
+    await createConfigMap(lab(), 'labelled', 'bare-6f9k2m8d4t');
+    const pod = { metadata: { name: 'web' }, spec: podSpec(mounting('web-m4t8d6k5bc')) };
+    await lab().api.create(podsIn('labelled'), pod);
+    const { deleted, reasons } = await plan('labelled');
+    expect(deleted).toEqual(['bare-6f9k2m8d4t', 'web-7b5c9hg2fk']);
+    for (const name of ['board-6f9k2m8d4t', 'web-2hk8f7d9cb', 'settings'])
+      expect(reasons[name]).toContain('operators/operator may watch');
+  });
+
+  it('lets a user who sees one namespace delete only what they choose', async () => {
+    await lab().createNamespace('tenant');
+    await createConfigMap(lab(), 'tenant', 'tcp-6f9k2m8d4t');
+    const containers = [{ name: 'main', image: 'ingress', args: ['--tcp-services-configmap=tenant/tcp-6f9k2m8d4t'] }];
+    await lab().api.create(podsIn('operators'), { metadata: { name: 'ingress' }, spec: podSpec({ containers }) });
+    const tenant = await lab().createUser('tenant', [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }], 'tenant');
+    expect(await plan('tenant', [], tenant)).toMatchObject({
+      deleted: [],
+      reasons: { 'tcp-6f9k2m8d4t': expect.stringContaining('outside its namespace') },
+    });
+    expect((await plan('tenant', ['--name', 'tcp-*'], tenant)).deleted).toEqual(['tcp-6f9k2m8d4t']);
   });
 
   it('keeps a plain name where RBAC cannot be read, and stays complete with the role of 0.1.0', async () => {

@@ -3,6 +3,7 @@ import { makePlan } from '../../../src/clean/make-plan.ts';
 import { SharedLists } from '../../../src/kube/lists/shared-lists.ts';
 import { clientOf, status } from '../kube/fake-server.ts';
 
+const SECRETS = { name: 'secrets', kind: 'Secret', namespaced: true, verbs: ['list', 'watch', 'create'] };
 const DAY = 86_400;
 const NOW = Date.parse('2021-06-01T00:00:00Z');
 const daysAgo = (days) => new Date(NOW - days * DAY * 1000).toISOString();
@@ -28,6 +29,7 @@ const pod = (name, phase, metadata = {}, mounts = []) =>
 /** `cluster` has the items, or a failure, by plural. The server's clock is years behind this machine's. */
 async function plan(kind, cluster, changes = {}, serverVersion = 'v1.34.3') {
   const { client } = await clientOf(({ pathname }) => {
+    if (pathname === '/api/v1') return { body: { resources: [SECRETS] } };
     const items = cluster[pathname.split('/').at(-1)] ?? [];
     return items.code ? items : { headers: { date: new Date(NOW).toUTCString() }, body: { metadata: {}, items } };
   });
@@ -49,7 +51,12 @@ it('plans a Job in the version that it saw, with all that the garbage collector 
   });
   expect(complete).toBe(true);
   expect(targets).toMatchObject([
-    { uid: 'export', resourceVersion: '1', pods: 1, configMaps: [{ name: 'input' }, { name: 'output' }] },
+    {
+      uid: 'export',
+      resourceVersion: '1',
+      pods: [{ name: 'run' }],
+      configMaps: [{ name: 'input' }, { name: 'output' }],
+    },
   ]);
   expect(Math.floor(targets[0].ageSeconds / DAY)).toBe(9);
 });
@@ -65,6 +72,11 @@ it.each([
   [/its CronJob/, { jobs: [job('export', 9, ownedBy('nightly', 'CronJob'))], cronjobs: status(403) }],
   [/has not finished/, { pods: [pod('run', 'Running', ownedBy('export'))] }],
   [/could not be listed/, { pods: status(403) }],
+  [/could not be listed/, { secrets: status(400, { message: 'conversion webhook for v1 failed' }) }],
+  [
+    /Pod that is marked/,
+    { pods: [pod('run', 'Failed', { ...ownedBy('export'), labels: { 'apipressure/keep': 'true' } })] },
+  ],
   [/in use/, { configmaps: [configMap('input', 9, ownedBy('export'))], pods: [pod('web', 'Running', {}, ['input'])] }],
   [/not everything/, { configmaps: [configMap('input', 9, ownedBy('export'))], deployments: status(403) }],
 ])('leaves a Job out: %s', async (reason, cluster) => {
