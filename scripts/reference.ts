@@ -98,7 +98,7 @@ function permissionsPage(): string {
   return page(
     '# Permissions',
     'Each check uses what your rights allow, and names a permission that it lacks. Where cluster-wide lists are forbidden, it reads the namespace of your context and ends as `partial`; with `-n` the same reads are `complete`. Every run first reads `/version` and `/readyz`. No check reads a Secret, unless `storage --secrets` asks for their metadata; only `rbac --secrets` grants that.',
-    '`kubectl apipressure rbac` prints the rights below as a read-only ClusterRole, with the command that binds it; `--only` narrows it to some checks. A dry run needs `create` on pods, and RBAC cannot tell dry runs from real ones. So that right is left out, unless `--probe-namespace NS` adds it as a Role in one namespace. [`clean`](clean.md) needs more, and no printed role allows it.',
+    '`kubectl apipressure rbac` prints the rights below as a read-only ClusterRole, with the command that binds it; `--only` narrows it to some checks. A dry run needs `create` on pods, and RBAC cannot tell dry runs from real ones. So that right is left out, unless `--probe-namespace NS` adds it as a Role in one namespace. [`clean`](clean.md) needs more, such as the metadata of everything that a Job or ConfigMap could own, Secrets included. No printed role allows it.',
     ...CHECKS.flatMap(({ name, permissions }) => [
       `## ${name}`,
       table(['Verbs', 'On', 'For'], permissions.map(permissionRow)),

@@ -8,6 +8,7 @@ import { findUsedSecrets } from './secret-users.ts';
 
 /** All that may go with a Job. What else it owns may hold data, serve traffic or stand for something outside. */
 const MAY_GO = ['pods', 'configmaps', 'secrets'];
+const CONFIGMAPS_STAY = 'So the ConfigMaps that Jobs own are left in place, unless --name or -l chooses the Jobs.';
 
 const only = (resource: string, dependents: readonly Dependent[]): Dependent[] =>
   dependents.filter((dependent) => dependent.resource === resource);
@@ -54,6 +55,7 @@ export async function settleDependents(
     if (reason) plan.leftOut.push(leaveOut(job, reason));
     else plan.targets.push(isInDoubt ? withPodsAlone(job, dependents) : withDependents(job, dependents));
   }
+  if (mayBeUsedOutside) plan.notes.push(CONFIGMAPS_STAY);
   addGaps(plan, [...gaps, ...secrets.gaps], gaps.some(forbidsDeletion));
   return plan;
 }

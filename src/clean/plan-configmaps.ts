@@ -116,8 +116,8 @@ export async function planConfigMaps(context: PlanContext, criteria: Criteria, i
 
 /** Why only the user can say that an orphan is not needed. */
 function whyInDoubt({ record }: Judgement, mayBeUsedOutside: boolean): string | undefined {
-  if (mayBeUsedOutside) return UNSEEN_OUTSIDE;
-  return record.readableByName && `a program may fetch it by its name or labels, as ${record.readableByName}`;
+  if (record.readableByName) return `a program may fetch it by its name or labels, as ${record.readableByName}`;
+  return mayBeUsedOutside ? UNSEEN_OUTSIDE : undefined;
 }
 
 /** The largest families. A glob can match more than its own family, and the count is of all that it matches. */

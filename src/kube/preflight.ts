@@ -95,11 +95,15 @@ export async function readReadiness(client: KubeClient): Promise<Readiness> {
 /** A get without a resource version is never answered from the cache. */
 export const ETCD_READ_PATH = '/api/v1/namespaces/kube-public';
 
-/** Whether reads that reach etcd take much longer than one that does not. It costs nothing where /readyz was quick. */
-export async function isEtcdSlow(client: KubeClient, { ms = 0 }: Readiness): Promise<boolean> {
-  if (ms < SLOW_ETCD_MS) return false;
+/**
+ * Whether reads that reach etcd take much longer than one that does not. A quick /readyz does not rule that out: it
+ * repeats its last answer about etcd when it is asked often.
+ */
+export async function isEtcdSlow(client: KubeClient): Promise<boolean> {
   const time = async (path: string): Promise<number> =>
     (await attempt(client.send('GET', path, { timeoutMs: READYZ_DEADLINE_MS }))).value?.ms ?? READYZ_DEADLINE_MS;
+  const ms = await time(ETCD_READ_PATH);
+  if (ms < SLOW_ETCD_MS) return false;
   const limitMs = (await time('/version')) + SLOW_ETCD_MS;
   return ms > limitMs && (await time(ETCD_READ_PATH)) > limitMs;
 }

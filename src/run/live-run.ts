@@ -9,11 +9,14 @@ import type { CheckSpec, Turn } from '../sources/contract.ts';
 import { type ClusterPlan, ClusterRun, type PlannedCheck, type SharedByChecks } from './cluster-run.ts';
 import { conclude, type Observed } from './conclude.ts';
 import { RunState } from './run-state.ts';
+import { isThrottling } from './throttling.ts';
 
 /** How long a check gets to hand in what it has after the run is stopped. */
 const GRACE_MS = 2000;
 /** On a sound server the probes and the first reading of the metrics are over by then, undisturbed by lists. */
 const LISTS_WAIT_MS = 2000;
+/** How long lists wait to learn whether the server is throttling. */
+const THROTTLING_WAIT_MS = 8000;
 
 export async function planCheck(
   spec: CheckSpec,
@@ -33,6 +36,10 @@ export interface LivePlan extends ClusterPlan {
   /** A check threw something that is not the cluster's fault. The others go on. */
   onBug(error: unknown): void;
   onObservation?(check: string, observed: Observed, now: number): void;
+}
+
+function atMost(ms: number, work: Promise<unknown>): Promise<unknown> {
+  return Promise.race([work, sleep(ms, undefined, { ref: false })]);
 }
 
 /** One run of checks against a cluster. */
@@ -73,14 +80,21 @@ export class LiveRun extends ClusterRun<LivePlan> {
     const { client, plan } = this;
     const lists = new SharedLists(client, plan.namespace);
     const readiness = await readReadiness(client);
-    const isUnwell = (await isEtcdSlow(client, readiness)) || readiness.ready === false;
+    const mayBackOff = !plan.full && plan.checks.some(({ spec }) => spec.turn === 'lists');
+    let isUnwell = readiness.ready === false || (mayBackOff && (await isEtcdSlow(client)));
     const spareServer = (): boolean => !plan.full && (isUnwell || client.requestLog.throttled);
+    const lookForThrottling = async (): Promise<void> => {
+      if (mayBackOff && !isUnwell) isUnwell = await isThrottling(this.servers, plan.thresholds);
+    };
     const runTurn = (turn: Turn): Promise<unknown> => {
       const checks = plan.checks.filter(({ spec }) => spec.turn === turn);
       return Promise.all(checks.map((planned) => this.runCheck(planned, { lists, readiness, spareServer })));
     };
     const [atOnce, probes] = [runTurn('at-once'), runTurn('probes')];
-    await Promise.race([Promise.all([probes, this.servers.pending]), sleep(LISTS_WAIT_MS, undefined, { ref: false })]);
+    await Promise.all([
+      atMost(THROTTLING_WAIT_MS, lookForThrottling()),
+      atMost(LISTS_WAIT_MS, Promise.all([probes, this.servers.pending])),
+    ]);
     await Promise.all([atOnce, probes, runTurn('lists')]);
   }
 

@@ -9,6 +9,8 @@ export interface FailedConversion extends Seen<'failed-conversion'> {
   service: { namespace: string; name: string } | null;
   /** Why, as a clause. */
   reason: string | null;
+  /** An object, as `namespace/name`, that it fails on although it converts others. */
+  refused?: string;
 }
 
 function adviceFor(crd: string | undefined, { namespace, name }: { namespace?: string; name?: string }): Remedies {
@@ -31,13 +33,13 @@ export const conversionWebhookDown = defineDiagnosis({
   meaning:
     'Reads of the kind fail in every version that needs converting. The garbage collector, quotas and namespace deletion list every kind, so they stall with it.',
   subject: 'the CRD',
-  rule: 'Critical when a list of one object fails to convert, conversions fail in the metrics of the window, or a log shows it.',
+  rule: 'Critical when a list or one of its objects fails to convert, conversions fail in the metrics of the window, or a log shows it.',
   causes: [...sharing('resource', 'namespace-stuck', 'api-errors', 'api-slow'), ...sharing('service', 'jobs-piled-up')],
   takes: ['failed-conversion'],
-  diagnose: ({ definition, service, reason }: FailedConversion) => ({
+  diagnose: ({ definition, service, reason, refused }: FailedConversion) => ({
     severity: 'critical',
     subject: definition,
-    summary: `${definition} cannot be read, because its conversion webhook${service ? ` (Service ${pathOf(service)})` : ''} is down${reason ? `: ${reason}` : ''}.`,
+    summary: `${definition} cannot be read, because its conversion webhook${service ? ` (Service ${pathOf(service)})` : ''} ${refused ? `fails on ${refused}` : 'is down'}${reason ? `: ${reason}` : ''}.`,
     culprit: {
       object: service
         ? { resource: 'services', ...service }

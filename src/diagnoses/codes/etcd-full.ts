@@ -20,12 +20,15 @@ const ON_EKS =
   'EKS applies its quota to the size in use, which may be far smaller: see etcd_mvcc_db_total_size_in_use_in_bytes in CloudWatch.';
 const CONFIRM = runCheck('load', 'See whether writes still fail');
 
+/** etcdctl gives up after 5 s by default, and a full database takes minutes. */
+const PATIENTLY = '--command-timeout=10m';
+
 const FREE_SPACE = [
   destroy(
     "On an etcd member (with etcd's certificate flags), take a snapshot and drop the history",
-    `etcdctl snapshot save before-compaction.db && etcdctl compact --physical "$(etcdctl endpoint status -w fields | awk '/"Revision"/ {print $3; exit}')"`,
+    `etcdctl snapshot save before-compaction.db && etcdctl compact ${PATIENTLY} --physical "$(etcdctl endpoint status -w fields | awk '/"Revision"/ {print $3; exit}')"`,
   ),
-  destroy('On one member at a time, since it blocks that member, give the space back', 'etcdctl defrag'),
+  destroy('On one member at a time, since it blocks that member, give the space back', `etcdctl defrag ${PATIENTLY}`),
 ];
 
 const WHEN_NEARLY_FULL = [
@@ -33,20 +36,21 @@ const WHEN_NEARLY_FULL = [
   FREE_SPACE,
 ];
 
-/** In the order of etcd's own maintenance guide. Over its quota, etcd refuses deletions and the API server's compaction. */
+/** In the order of etcd's own maintenance guide. Over its quota, etcd refuses the API server's compaction. */
 const WHEN_FULL = [
   runCheck('storage', 'See what fills it, and stop whatever writes that'),
+  'Delete what has piled up. From etcd 3.4.20 and 3.5.7 that works even now, but not for pods or objects with finalizers. It frees no space before the next steps.',
   FREE_SPACE,
   destroy(
     'Once every member is under its quota, allow writes. If live objects alone exceed it, first raise --quota-backend-bytes',
     'etcdctl alarm disarm',
   ),
-  'Only now can kubectl delete what has piled up; then compact and defragment again. On a managed cluster only the provider can reach etcd: stop the writer, and open a ticket.',
+  'Delete what could not be deleted before; then compact and defragment again. On a managed cluster only the provider can reach etcd: stop the writer, delete what you can, and open a ticket.',
 ];
 
 export const etcdFull = defineDiagnosis({
   title: 'etcd is near or at its quota',
-  meaning: 'At its quota etcd refuses every write, until space is freed and its alarm is disarmed.',
+  meaning: 'At its quota etcd refuses to create or change anything, until space is freed and its alarm is disarmed.',
   subject: 'etcd',
   rule: 'Critical where a reply or a log says "database space exceeded", or etcd fails nearly every write and no read. Otherwise from the file size against --etcd-quota, and on EKS a warning at most; without that flag only info, against etcd\'s default of 2 GiB.',
   thresholds: {
@@ -86,7 +90,7 @@ export const etcdFull = defineDiagnosis({
         ...others.map((other) => `${other}.`),
         databaseBytes && `That is the file size, free pages included.${isEks ? ` ${ON_EKS}` : ''}`,
         databaseBytes && !quotaBytes && 'The API server does not report the quota: give it with --etcd-quota.',
-        'At the quota, etcd refuses every write, deletions too, until space is freed and its alarm is disarmed.',
+        'At the quota, etcd refuses to create or change anything, until space is freed and its alarm is disarmed.',
       ],
       confirm: CONFIRM,
       fixes: isFull ? WHEN_FULL : WHEN_NEARLY_FULL,

@@ -76,7 +76,7 @@ function leaseFact({ holder, renewedSecondsAgo, durationSeconds, recentChanges }
   };
 }
 
-function conversionFact({ definition, service, state, detail }: ConversionRow): FailedConversion {
+function conversionFact({ definition, service, state, detail, refused }: ConversionRow): FailedConversion {
   const about = { resource: [definition] };
   const seen = { kind: 'failed-conversion', about, definition, service } as const;
   if (state !== 'failing')
@@ -84,7 +84,7 @@ function conversionFact({ definition, service, state, detail }: ConversionRow): 
   if (!detail?.includes('conversion webhook'))
     return { ...seen, confidence: 'measured', evidence: [`By the metrics, ${detail}.`], reason: null };
   const { reason = null } = classifyCallError(detail);
-  return { ...seen, confidence: 'measured', evidence: [`On a list of one object, ${detail}`], reason };
+  return { ...seen, confidence: 'measured', evidence: [`On a read, ${detail}`], reason, refused };
 }
 
 function namespaceFact(row: NamespaceRow): TerminatingNamespace {

@@ -29,6 +29,8 @@ const conversionSchema = z.object({
   state: z.enum(['working', 'failing', 'empty', 'unknown']),
   /** What the API server said, or why the state is unknown. */
   detail: z.string().nullable(),
+  /** An object that fails to convert although others do. */
+  refused: z.string().optional(),
 });
 
 export const controllersDataSchema = z.object({

@@ -11,6 +11,7 @@ export const jobsSpec: CheckSpec = {
   flags: [],
   turn: 'lists',
   permissions: [
+    { urls: ['/metrics'], purpose: 'whether the server is throttling' },
     { group: 'batch', resources: ['jobs', 'cronjobs'], verbs: ['list'], purpose: 'the Jobs, and their history limits' },
     { group: '', resources: ['pods'], verbs: ['list'], purpose: 'what Jobs hold, and what kubelets watch' },
     { group: '', resources: ['nodes'], verbs: ['list'], purpose: "the kubelets' versions" },

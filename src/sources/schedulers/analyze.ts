@@ -22,6 +22,8 @@ export function analyze(observation: SchedulersObservation, context: AnalyzeCont
       scan.problem &&
         `Only ${plural(scan.pods, 'pod')} could be read, so the counts are lower bounds: ${scan.problem.message}.`,
       scan.narrowedBy && `Only namespace "${scan.namespace}" was checked: ${scan.narrowedBy.message}.`,
+      scan.unboundOnly &&
+        'To spare the server, only unbound pods were listed, and schedulers were sought only in kube-system and beside their Leases; --full lists all.',
       interrupted && `Stopped before the schedulers were found: ${interrupted.message}.`,
     ]),
     notes: unique(notesOn(schedulers, seen)),
@@ -35,7 +37,7 @@ export function analyze(observation: SchedulersObservation, context: AnalyzeCont
   };
 }
 
-function notesOn(schedulers: readonly Scheduler[], { scan, problems, crashes, pendingForSeconds }: Observed): string[] {
+function notesOn(schedulers: readonly Scheduler[], { problems, crashes, pendingForSeconds }: Observed): string[] {
   const lost = (what: string, problem: Problem | null): string =>
     problem && problem.kind !== 'interrupted' ? `${what}: ${problem.message}.` : '';
   const queueing = schedulers.filter(({ overdue, stranded }) => overdue > stranded).slice(0, 3);
@@ -44,8 +46,6 @@ function notesOn(schedulers: readonly Scheduler[], { scan, problems, crashes, pe
       ({ name, overdue, aliveBy }) =>
         `"${name}" has kept ${plural(overdue, 'pod')} waiting over ${formatAge(pendingForSeconds)}, but it ${aliveBy === 'lease' ? 'renews its Lease' : 'bound a pod recently'}, so it may be queueing on purpose.`,
     ),
-    scan.unboundOnly &&
-      'To spare the server, only unbound pods were listed, and schedulers were sought only in kube-system; --full lists all.',
     lost("Schedulers' pods may have been missed", problems.search),
     lost('Leases may have been missed, so a scheduler may be alive unseen', problems.leases),
     lost("A scheduler's configuration could not be read", problems.configuration),

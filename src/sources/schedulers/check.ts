@@ -53,7 +53,7 @@ export const schedulersCheck: Check<{ pendingFor: number }, SchedulersObservatio
     const problems: SchedulersObservation['problems'] = { search: null, leases: null, configuration: null };
     if (wanted.length > 0 || relevant().some(({ pod }) => pod.fault)) {
       progress('looking for the schedulers');
-      problems.leases = await listLeases(client, spareServer() ? 'kube-system' : null, leases);
+      problems.leases = await listLeases(client, null, leases);
     }
 
     const configurations = new Configurations(client, wanted.length > 0);

@@ -19,6 +19,7 @@ export const schedulersSpec: CheckSpec = {
     ['schedulers -n training --pending-for 30s', 'One namespace, with less patience'],
   ],
   permissions: [
+    { urls: ['/metrics'], purpose: 'whether the server is throttling' },
     { group: '', resources: ['pods'], verbs: ['list'], purpose: "find unbound pods and schedulers' pods" },
     {
       group: 'coordination.k8s.io',

@@ -38,7 +38,8 @@ export function analyze(observation: StorageObservation, { verdictOn }: AnalyzeC
   const freeBytes = quotaBytes && databaseBytes ? Math.max(0, quotaBytes - databaseBytes) : null;
   const breakdowns = observation.breakdowns.map((breakdown) => {
     const row = resources.find(({ resource }) => resource === breakdown.resource);
-    const bytesPerDay = row?.bytes ? Math.round((breakdown.createdPerDay * row.bytes) / row.count) : null;
+    const { steadyPerDay } = breakdown;
+    const bytesPerDay = row?.bytes && steadyPerDay ? Math.round((steadyPerDay * row.bytes) / row.count) : null;
     const daysLeft = bytesPerDay && freeBytes !== null ? rounded(freeBytes / bytesPerDay) : null;
     return { ...breakdown, bytesPerDay, daysLeft };
   });
@@ -105,12 +106,21 @@ export function storedFact({ resource, count, bytes, bytesEstimated }: StoredRow
   };
 }
 
-function describe({ count, read, families: [family], owners: [owner], createdPerDay }: Breakdown): string[] {
-  const owned = owner ? `, and ${formatCount(owner.count)} are owned by ${owner.name}` : '';
+function describe({ count, read, families, owners, managers, createdPerDay }: Breakdown): string[] {
+  const [family] = families;
+  const [owner] = owners;
+  const [manager] = managers;
+  const isPart = read < count;
+  const clauses = compact([
+    family && family.count > 1 && `${formatCount(family.count)} are named ${family.name}`,
+    owner && `${formatCount(owner.count)} are owned by ${owner.name}`,
+    isPart && manager && `${formatCount(manager.count)} were made by ${manager.name}`,
+    createdPerDay > 0 && `${formatCount(createdPerDay)} were created in the last 24 h`,
+  ]);
+  const ofWhich = isPart ? `Of the first ${formatCount(read)} by name, ` : '';
   return compact([
-    family && family.count > 1 && `${formatCount(family.count)} are named ${family.name}${owned}.`,
-    createdPerDay > 0 && `They grow by about ${formatCount(createdPerDay)} a day.`,
-    read < count && `That is from a sample of ${formatCount(read)}, since listing a pile whole can take etcd down.`,
+    clauses.length > 0 && `${ofWhich}${formatList(clauses, clauses.length)}.`,
+    isPart && 'The rest were not read, since listing a pile whole can take etcd down.',
   ]);
 }
 

@@ -14,16 +14,19 @@ const resourceSchema = z.object({
 
 const breakdownSchema = z.object({
   resource: z.string(),
-  /** How many objects the shares are of. */
+  /** How many objects there are. */
   count: z.number(),
-  /** How many were read. Where that is fewer, the shares are scaled up from them. */
+  /** How many were read. Every share but `namespaces` counts only those, the first by name. */
   read: z.number(),
   namespaces: shares,
   owners: shares,
   managers: shares,
   families: shares,
   ages: shares,
+  /** In the last 24 hours. */
   createdPerDay: z.number(),
+  /** The lesser of the last two days, since a burst is no trend. Only where all were read. */
+  steadyPerDay: z.number().optional(),
   /** A label that nearly all of them have. */
   selector: z.string().nullable(),
   /** Some of those that were read have one. */

@@ -38,7 +38,8 @@ function resourceBars({ resources, databaseBytes, breakdowns }: StorageData): Ba
   const rows = resources.map(({ resource, count, bytes, bytesEstimated }) => {
     const pile = breakdowns.find((one) => one.resource === resource);
     const size = bytes === null ? 'size unknown' : `${bytesEstimated ? '~' : ''}${formatBytes(bytes)}`;
-    const detail = pile && Object.entries(partsOf(pile)).map(([title, shares]) => shareBars(title, shares));
+    const detail =
+      pile && Object.entries(partsOf(pile)).map(([part, shares]) => shareBars(titleOf(part, pile), shares));
     return { label: resource, value: bytes ?? 0, note: `${size}, ${plural(count, 'object')}`, detail };
   });
   const title = `Largest resources${databaseBytes ? ', against the database' : ''}${resources.some((row) => row.bytesEstimated) ? ' (~ is an estimate)' : ''}`;
@@ -51,23 +52,27 @@ function partsOf({ namespaces, owners, managers, families, ages }: Pile): Record
   return { Namespace: namespaces, Owner: owners, 'Made by': managers, Named: families, Age: someAges };
 }
 
+function titleOf(part: string, { read, count }: Pile): string {
+  return read < count && part !== 'Namespace' ? `${part}, of the first ${formatCount(read)}` : part;
+}
+
 function shareBars(title: string, shares: readonly Share[]): BarsBlock {
   const rows = shares.map(({ name, count }) => ({ label: name, value: count, note: formatCount(count) }));
   return { kind: 'bars', title, rows };
 }
 
 function breakdownBlocks(pile: Pile): Block[] {
-  const { resource, count, read, createdPerDay, bytesPerDay, daysLeft, releases } = pile;
+  const { resource, count, read, createdPerDay, steadyPerDay, bytesPerDay, daysLeft, releases } = pile;
   const rows = Object.entries(partsOf(pile)).map(([label, shares]) => {
     const names = shares.map((one) => `${one.name} (${formatCount(one.count)})`);
     return { label, value: formatList(names, label === 'Age' ? 5 : 3) };
   });
   const growth = compact([
-    createdPerDay && `about ${formatCount(createdPerDay)} a day`,
-    bytesPerDay && formatBytes(bytesPerDay),
+    createdPerDay && `${formatCount(createdPerDay)} in the last 24 h`,
+    steadyPerDay && bytesPerDay && `steadily ${formatBytes(bytesPerDay)} a day`,
     daysLeft !== null && `the quota is ${formatAge(daysLeft * 86_400)} away`,
   ]);
-  const title = `${formatCount(count)} ${resource}${read < count ? `, from a sample of ${formatCount(read)}` : ''}`;
+  const title = `${formatCount(count)} ${resource}${read < count ? `; but for namespaces, of the first ${formatCount(read)} by name` : ''}`;
   const revisions = releases.map((release) => ({ name: pathOf(release), count: release.revisions }));
   return [
     {

@@ -89,7 +89,7 @@ describeWith(['kubernetes'], 'jobs and configmaps', () => {
     const relay = await startRequestRelay(lab());
     const { configmaps } = await report(['check', '--only', 'jobs,configmaps'], { server: relay.url });
     expect(namesOf(configmaps.data.orphans)).toEqual([...ways.orphaned, ...namesOf(pile.orphans)].sort());
-    const lists = relay.requests.filter(({ path }) => path.startsWith('/api'));
+    const lists = relay.requests.filter(({ path }) => /^\/api.*limit=/.test(path) && !path.includes('/leases'));
     const count = (pattern) => lists.filter(({ path }) => pattern.test(path)).length;
     expect(lists[0]).toMatchObject({
       path: '/api/v1/configmaps?limit=500',

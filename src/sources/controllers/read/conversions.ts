@@ -1,22 +1,20 @@
-import { compact } from '../../../collections.ts';
+import { groupBy } from '../../../collections.ts';
 import type { Definition } from '../../../inventory/definitions.ts';
 import { readDefinitions } from '../../../inventory/definitions.ts';
 import type { Metadata } from '../../../inventory/workloads/metadata.ts';
-import type { KubeClient } from '../../../kube/client.ts';
-import { countObjects } from '../../../kube/lists/paging.ts';
 import { isCountedEmpty } from '../../../kube/metrics/objects.ts';
 import { rowOf } from '../../../kube/metrics/reading.ts';
 import type { Resource } from '../../../kube/resources.ts';
-import { clusterResource } from '../../../kube/resources.ts';
+import { namespacedResource } from '../../../kube/resources.ts';
 import { plural } from '../../../text/quantities.ts';
 import type { CollectContext } from '../../contract.ts';
 import type { ControllersObservation, ConversionRow } from '../data.ts';
+import { type Outcome, tryConversion } from './try-conversion.ts';
 
-const LIST = { namespace: null, metadataOnly: true, timeoutMs: 6000, retries: 0, optional: true };
 const MOST_LISTED = 30;
+/** How many objects are fetched: of one kind, and of all kinds together. */
+const MOST_FETCHED = { each: 10, all: 30 };
 const WINDOW_SECONDS = 10;
-
-type Outcome = Pick<ConversionRow, 'state' | 'detail'>;
 
 const NOT_LISTED: Outcome = { state: 'unknown', detail: 'too many were listed already' };
 
@@ -42,7 +40,7 @@ export async function readConversions(
     const served = versions.filter((version) => version.served).sort((a, b) => Number(a.storage) - Number(b.storage));
     kinds.push({
       row: { definition: `${names.plural}.${group}`, kind: names.kind, service, state: 'empty', detail: null },
-      served: served.map(({ name }) => clusterResource(group, names.plural, name)),
+      served: served.map(({ name }) => namespacedResource(group, names.plural, name)),
     });
   };
   const [{ problem }, { merged }] = await Promise.all([
@@ -52,17 +50,27 @@ export async function readConversions(
   client.failedReads.record(problem, {});
   const failures = merged?.activity.failedConversions ?? {};
   const hasFailed = (definition: string): boolean => rowOf(failures, definition) > 0;
-  kinds.sort((a, b) => Number(hasFailed(b.row.definition)) - Number(hasFailed(a.row.definition)));
 
   // With no object there is nothing to convert.
   const inUse = kinds.filter(({ row }) => !(merged && isCountedEmpty(merged, row.definition)));
+  // Kinds that have failed come first, and then one kind of each webhook.
+  const byService = groupBy(inUse, ({ row }) => JSON.stringify(row.service));
+  const firstOfService = new Set([...byService.values()].map(([first]) => first?.row));
+  const urgency = (row: ConversionRow): number =>
+    2 * Number(hasFailed(row.definition)) + Number(firstOfService.has(row));
+  inUse.sort((a, b) => urgency(b.row) - urgency(a.row));
   const tried = inUse.slice(0, MOST_LISTED);
   for (const { row } of inUse.slice(MOST_LISTED)) Object.assign(row, NOT_LISTED);
-  await Promise.all(tried.map(async ({ row, served }) => Object.assign(row, await listEachVersion(client, served))));
+  const objects = Math.min(MOST_FETCHED.each, Math.floor(MOST_FETCHED.all / tried.length));
+  await Promise.all(
+    tried.map(async ({ row, served }) => Object.assign(row, await tryConversion(client, served, objects))),
+  );
 
-  // A failure since the server started may be long over, so only the window counts.
-  const rows = kinds.map(({ row }) => row);
-  const settled = rows.filter(({ state }) => state === 'working' || state === 'failing').map((row) => row.definition);
+  // A failure since the server started may be long over, so only the window counts. It sees objects that were not tried.
+  const rows = kinds
+    .map(({ row }) => row)
+    .sort((a, b) => Number(b.state === 'failing') - Number(a.state === 'failing'));
+  const settled = rows.filter(({ state }) => state === 'failing').map((row) => row.definition);
   const open = Object.keys(failures).filter((definition) => hasFailed(definition) && !settled.includes(definition));
   if (open.length === 0) return { rows, problem, spared };
   context.progress('seeing whether conversions still fail');
@@ -75,13 +83,4 @@ export async function readConversions(
   });
   const others = rows.filter((row) => !failing.some(({ definition }) => definition === row.definition));
   return { rows: [...failing, ...others], problem, spared };
-}
-
-async function listEachVersion(client: KubeClient, served: readonly Resource[]): Promise<Outcome> {
-  const results = await Promise.all(served.map((resource) => countObjects(client, { resource, ...LIST })));
-  const problems = compact(results.map(({ problem }) => problem));
-  const failure = problems.find(({ message }) => message.includes('conversion webhook'));
-  if (failure) return { state: 'failing', detail: failure.message };
-  if (problems[0]) return { state: 'unknown', detail: problems[0].message };
-  return { state: results.some(({ value }) => value?.count) ? 'working' : 'empty', detail: null };
 }

@@ -28,7 +28,7 @@ export interface PileMember {
 }
 
 export interface PileSample {
-  /** Of the objects that the members stand for. */
+  /** Of all objects, of which the members are the first. */
   count: number;
   members: PileMember[];
   namespaces: Share[];

@@ -126,4 +126,21 @@ describeWith(['kubernetes'], 'controllers', () => {
     await lab().api.patch(LEASE, { spec: { leaseTransitions: 7, leaseDurationSeconds: 60, acquireTime: microTime() } });
     expect((await report()).findings[0].summary).toContain('changed hands 7 times');
   });
+
+  it('sees a conversion webhook refuse one object of six, or die, behind a full cache', async () => {
+    const server = await WebhookServer.start(lab());
+    const converter = server.hook();
+    const kind = await serveKind(lab(), 'mq.example.com', 'Queue', converter.clientConfig);
+    await times(6, (number) => lab().api.create(kind.path('default'), kind.object(`queue-${number}`)));
+    const cached = async () => (await lab().api.get(`${kind.path(null, 'v2')}?resourceVersion=0`)).items.length === 6;
+    await eventually('the cache', () => cached().catch(() => false));
+    const summary = async () => findingIn(await report(), `conversion-webhook-down/${kind.resource}`).summary;
+    converter.script = ({ objects }) =>
+      objects.some(({ metadata }) => metadata.name === 'queue-4') ? { httpStatus: 500 } : {};
+    expect(await summary()).toContain('fails on default/queue-4');
+    converter.script = {};
+    server.stop();
+    expect(await summary()).toContain('is down');
+    expect(await cached()).toBe(true);
+  });
 });

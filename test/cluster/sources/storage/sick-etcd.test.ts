@@ -7,14 +7,15 @@ import { run } from '../../../lab/run.ts';
 import { SlowEtcd } from '../../../lab/slow-etcd.ts';
 import { describeWith, useLab } from '../../../lab/suite.ts';
 import { during, repeat } from '../../../lab/traffic.ts';
-import { configMapsIn, createConfigMap, times } from '../../../lab/workloads.ts';
+import { configMapsIn, createConfigMap, podSpec, podsIn, times } from '../../../lab/workloads.ts';
 import { findingIn } from '../../findings.ts';
 
-describeWith(['kubernetes'], 'a full etcd', () => {
+describeWith(['kubernetes', 'current-etcd'], 'a full etcd', () => {
   const lab = useLab({ etcdFlags: ['--quota-backend-bytes=16000000'] });
 
   it('is critical with no quota given, has the pile as its cause, and is mended by the printed recipe', async () => {
-    await stageReports(lab(), 1000);
+    await lab().api.create(podsIn('default'), { metadata: { name: 'web' }, spec: podSpec() });
+    const reports = await stageReports(lab(), 1000);
     await createConfigMap(lab(), 'default', 'state');
     const write = (round) =>
       lab().api.request('PUT', `${configMapsIn('default')}/state`, {
@@ -33,6 +34,14 @@ describeWith(['kubernetes'], 'a full etcd', () => {
     expect(json.findings[0].id).toBe(full.causedBy);
     expect(findingIn(alone.json, 'etcd-full/etcd').causedBy).toBe(full.causedBy);
 
+    // What the advice says of deleting.
+    expect(full.fixes[1].description).toMatch(/works even now, but not for pods/);
+    const remove = async (path) => (await lab().api.request('DELETE', path)).status;
+    expect(await remove(`${reports.path('scans')}/scan-1`)).toBe(200);
+    expect(await remove(`${podsIn('default')}/web`)).toBe(500);
+    for (const verb of ['compact', 'defrag'])
+      expect(JSON.stringify(full.fixes)).toContain(`etcdctl ${verb} --command-timeout`);
+
     const env = { ...lab().env(), ETCDCTL_ENDPOINTS: `http://${LOOPBACK}:${lab().etcd.port}` };
     for (const { command } of full.fixes.filter((fix) => fix.command?.startsWith('etcdctl')))
       expect((await run('sh', ['-c', command], { env, cwd: lab().folder })).code, command).toBe(0);
@@ -47,6 +56,33 @@ describeWith(['kubernetes'], 'a server that is slow or frozen', () => {
     process.kill(daemon.pid, 'SIGSTOP');
     return measure().finally(() => process.kill(daemon.pid, 'SIGCONT'));
   };
+
+  it('gets counts in place of lists while the server turns another client away, and lists again after', async () => {
+    const flowControl = '/apis/flowcontrol.apiserver.k8s.io/v1';
+    const noisy = await lab().createUser('noisy', [{ apiGroups: [''], resources: ['configmaps'], verbs: ['list'] }]);
+    const limited = { nominalConcurrencyShares: 0, borrowingLimitPercent: 0, limitResponse: { type: 'Reject' } };
+    const metadata = { name: 'narrow' };
+    await lab().api.create(`${flowControl}/prioritylevelconfigurations`, {
+      metadata,
+      spec: { type: 'Limited', limited },
+    });
+    const resourceRules = [{ verbs: ['*'], apiGroups: ['*'], resources: ['*'], namespaces: ['*'] }];
+    const rules = [{ subjects: [{ kind: 'User', user: { name: noisy.username } }], resourceRules }];
+    const spec = { priorityLevelConfiguration: metadata, matchingPrecedence: 500, rules };
+    await lab().api.create(`${flowControl}/flowschemas`, { metadata, spec });
+    const api = lab().apiAs('noisy', noisy);
+    const burst = () => Promise.all(Array.from({ length: 8 }, () => api.request('GET', configMapsIn('default'))));
+    await eventually('a 429', async () => (await burst()).some(({ status }) => status === 429));
+    const statuses = async () => {
+      const { checks } = (await lab().apipressure(['--only=jobs,configmaps,schedulers', '-o=json'])).json;
+      return [checks.jobs, checks.configmaps, checks.schedulers].map(({ status, notes }) => [
+        status,
+        /--full/.test(notes),
+      ]);
+    };
+    expect(await during([repeat(lab(), 5, burst)], statuses)).toEqual(Array(3).fill(['partial', true]));
+    expect(await statuses()).toEqual(Array(3).fill(['complete', false]));
+  });
 
   it('gets counts in place of lists while etcd is slow', async () => {
     lab().own(etcd);

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { resolveName, storageCheck } from '../../../../src/sources/storage/check.ts';
+import { breakDown } from '../../../../src/sources/storage/read/breakdown.ts';
 import { diagnose } from '../../diagnose.ts';
 
 const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
@@ -28,6 +29,35 @@ it.each([
   ['900 definitions', [row(CRDS, 900)], ['warning crd-count-high']],
 ])('judges %s', (_name, resources, expected) => {
   expect(judge(resources).findings.map(({ severity, code }) => `${severity} ${code}`)).toEqual(expected);
+});
+
+const REQUESTS = 'certificaterequests.cert-manager.io';
+/** A pile of which one object was read for each age, in hours. */
+function judgePile(count, ages) {
+  const members = ages.map((hours, number) => ({
+    namespace: 'shop',
+    name: `api-${number}`,
+    created: 1e9 - hours * 3600,
+    owner: 'Certificate api',
+    manager: 'issuer',
+    labels: [],
+  }));
+  const breakdown = breakDown(REQUESTS, { count, members, namespaces: [{ name: 'shop', count }] }, 1e9);
+  return judge([row(REQUESTS, count, 6e8)], { breakdowns: [breakdown], quotaBytes: 2e9 });
+}
+
+it('says of the start of a pile only what it counted there, and blames no owner for the rest', () => {
+  const [{ evidence, fixes, summary }] = judgePile(25_012, Array(5000).fill(30)).findings;
+  expect(evidence.join(' ')).toMatch(/Of the first 5,000 by name, .*5,000 are owned by Certificate api/);
+  expect(summary + JSON.stringify(fixes)).not.toMatch(/Certificate api|issuer/);
+  expect(judgePile(6000, Array(5000).fill(30)).findings[0].summary).toContain('made by issuer');
+});
+
+it.each([
+  ['one import', Array(96).fill(0.5), { createdPerDay: 96, bytesPerDay: null, daysLeft: null }],
+  ['one an hour', Array.from({ length: 96 }, (_age, hours) => hours), { createdPerDay: 24, bytesPerDay: 1.5e8 }],
+])('forecasts only growth that has lasted: %s', (_name, ages, expected) => {
+  expect(judgePile(96, ages).data.breakdowns[0]).toMatchObject(expected);
 });
 
 it('says how much is not live only where nearly every size is known', () => {
