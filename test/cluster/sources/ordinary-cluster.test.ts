@@ -82,7 +82,8 @@ describeWith(['kubernetes'], 'a cluster with add-ons and traffic', () => {
     expect(json.cost.requests).toBeLessThanOrEqual(60);
     const cleaner = await lab().createUser('cleaner', [{ apiGroups: ['*'], resources: ['*'], verbs: ['list'] }]);
     await lab().apipressure(['clean', 'configmaps', '-A', '--older-than=0s'], cleaner);
-    expect(requestsOf(cleaner).filter(({ requestURI }) => requestURI.includes('cloud.example.com')).length).toBe(250);
+    const listed = requestsOf(cleaner).filter(({ objectRef }) => objectRef?.apiGroup?.endsWith('cloud.example.com'));
+    expect(new Set(listed.map(({ objectRef }) => `${objectRef.resource}.${objectRef.apiGroup}`)).size).toBe(250);
   });
 
   it('takes a rollout and a batch of Jobs for normal', async () => {
