@@ -79,7 +79,7 @@ export function webhookFactsOf(
   const failed = failedCalls(series);
   const slow = callsOver(series, slowMs);
   const ms = slow > 0 ? meanOfSlowestMs(series, slow) : meanMs(series);
-  const timedOut = isTimeout(ms, failed > 0 && failed >= slow / 2, webhooks);
+  const timedOut = isTimeout(series, slow, ms, webhooks);
   // A call that its client gave up on counts as failed too, and no client gives up as soon as a connection does.
   const slowCallsConnected = timedOut || ms >= Math.max(slowMs, CONNECTION_FAILURE_MS);
   const waited = slowCallsConnected ? slow || failed : slow - failed;
@@ -126,10 +126,13 @@ export function webhookFactsOf(
   return facts;
 }
 
-function isTimeout(ms: number, haveFailed: boolean, webhooks: readonly KnownWebhook[]): boolean {
+/** Whether the `slow` calls, which took `ms`, ended at the webhook's timeout. */
+function isTimeout(series: WebhookSeries, slow: number, ms: number, webhooks: readonly KnownWebhook[]): boolean {
+  const haveFailed = failedCalls(series) >= Math.max(1, slow / 2);
   const timeouts = compact(webhooks.map(({ timeoutSeconds }) => timeoutSeconds));
   if (timeouts.length === 0) return haveFailed && isWholeSeconds(ms);
-  return timeouts.some((seconds) => ms >= 0.95 * seconds * 1000);
+  const mayHaveFailed = haveFailed || series.failedOpen === null;
+  return mayHaveFailed && timeouts.some((seconds) => ms >= 0.95 * seconds * 1000);
 }
 
 /** The metrics of a webhook name no resource, so its rules are set beside the writes that were `troubled`. */

@@ -6,6 +6,9 @@ import { type Activity, histogramOf, rowOf, type Table } from './reading.ts';
 export const WEBHOOK_TYPES = ['mutating', 'validating'] as const;
 export type WebhookType = (typeof WEBHOOK_TYPES)[number];
 
+/** The API server allows no webhook more. */
+export const LONGEST_TIMEOUT_MS = 30_000;
+
 /** The metrics count webhooks that share these two as one. */
 export interface WebhookName {
   type: WebhookType;
@@ -110,9 +113,11 @@ export function callsBetween({ buckets }: WebhookSeries, leastMs: number, mostMs
  * bucket's calls count if the mean says so.
  */
 export function callsOver(series: WebhookSeries, ms: number): number {
-  const surely = sum(series.buckets, ({ fromMs, calls }) => (fromMs >= ms ? calls : 0));
-  const perhaps = callsBetween(series, ms, Infinity);
-  if (perhaps === surely) return surely;
-  const isBucketSlow = surely === 0 && meanOfSlowestMs(series, perhaps) >= ms;
-  return isBucketSlow ? perhaps : surely;
+  const above = series.buckets.filter(({ fromMs }) => fromMs >= ms);
+  const surely = sum(above, ({ calls }) => calls);
+  const perhaps = callsBetween(series, ms, Infinity) - surely;
+  if (perhaps === 0) return surely;
+  const mostAboveMs = sum(above, ({ toMs, calls }) => (toMs ?? LONGEST_TIMEOUT_MS) * calls);
+  const slowestMs = meanOfSlowestMs(series, surely + perhaps) * (surely + perhaps);
+  return slowestMs - mostAboveMs >= perhaps * ms ? surely + perhaps : surely;
 }

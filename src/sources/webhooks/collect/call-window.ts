@@ -1,5 +1,5 @@
 import { most } from '../../../collections.ts';
-import { callsOver, findSeries, namesakesIn } from '../../../kube/metrics/webhooks.ts';
+import { callsOver, findSeries, LONGEST_TIMEOUT_MS, namesakesIn } from '../../../kube/metrics/webhooks.ts';
 import type { Webhook } from '../../webhook-configurations.ts';
 import { hasSlowOrFailedCalls, webhookTrafficIn } from '../../webhook-traffic.ts';
 import { timeOf } from '../chain/chain.ts';
@@ -9,7 +9,6 @@ import type { Session } from './session.ts';
 
 /** As long as `load` measures by default, so that the two share their readings. */
 const WINDOW_SECONDS = 10;
-const LONGEST_TIMEOUT_SECONDS = 30;
 const MARGIN_SECONDS = 2;
 
 const slowMsOf = ({ context }: Session): number => context.thresholds['webhook-slow'].warningSeconds * 1000;
@@ -32,7 +31,7 @@ export async function watchCallsBeyondPods(session: Session): Promise<void> {
     return record && callsOver(record, 1000) > 0 && !findSeries(session.observation.window?.series, webhook);
   });
   const timeoutSeconds = most(silent, (webhook) => webhook.timeoutSeconds);
-  const neededSeconds = Math.min(2 * timeoutSeconds, LONGEST_TIMEOUT_SECONDS) + MARGIN_SECONDS;
+  const neededSeconds = Math.min(2 * timeoutSeconds, LONGEST_TIMEOUT_MS / 1000) + MARGIN_SECONDS;
   if (session.observation.window && neededSeconds > WINDOW_SECONDS) await measure(session, neededSeconds);
 }
 

@@ -49,6 +49,22 @@ const server = (id, openWatches, ageSeconds = 86_400) => ({
 });
 const GIB = 1024 ** 3;
 
+const QUOTA = { name: 'quota.example.com', type: 'validating', operation: 'CREATE' };
+
+/** With the buckets of Kubernetes 1.20. */
+function webhookCalls(count, seconds) {
+  const name = 'apiserver_admission_webhook_admission_duration_seconds';
+  const bucket = (le) => series(`${name}_bucket`, { ...QUOTA, le }, seconds <= le ? count : 0);
+  return [
+    ...[0.005, 0.025, 0.1, 0.5, 2.5].map(bucket),
+    series(`${name}_sum`, QUOTA, count * seconds),
+    series(`${name}_count`, QUOTA, count),
+  ];
+}
+
+const conversions = (succeeded) =>
+  series('apiserver_crd_conversion_webhook_duration_seconds_count', { crd_name: 'topics.example.com', succeeded }, 4);
+
 describe('the verdict on load', () => {
   it.each([
     ['lists with short watches', storm, {}, ['warning relist-storm pods']],
@@ -224,13 +240,21 @@ describe('the verdict on load', () => {
     ['writes slowed by a webhook', requests('POST', 'pods', [[10, 5]], { sli: [[10, 0.01]] }), {}, []],
     [
       'the same before the SLI histogram',
-      [
-        requests('POST', 'pods', [[10, 5]], { sli: null }),
-        series('apiserver_admission_webhook_admission_duration_seconds_sum', {}, 49),
-      ],
+      [requests('POST', 'pods', [[10, 5]], { sli: null }), webhookCalls(10, 4.9)],
       {},
-      [],
+      ['warning webhook-slow quota.example.com'],
     ],
+    [
+      'a webhook that takes 1.5 s, between two buckets',
+      webhookCalls(10, 1.5),
+      {},
+      ['warning webhook-slow quota.example.com'],
+    ],
+    ['a webhook that takes 0.7 s, between the same two', webhookCalls(10, 0.7), {}, []],
+    ['one call of 12 s to a webhook', webhookCalls(1, 12), {}, ['critical webhook-slow quota.example.com']],
+    ['one call of 2 s to a webhook', webhookCalls(1, 2), {}, []],
+    ['conversions that fail', conversions('false'), {}, ['critical conversion-webhook-down topics.example.com']],
+    ['conversions that succeed', conversions('true'), {}, []],
     [
       'slow writes before the SLI histogram',
       requests('POST', 'pods', [[10, 5]], { sli: null }),
@@ -303,10 +327,11 @@ describe('the verdict on load', () => {
       [
         failingWrites,
         etcd([[30, 0.003]]),
-        series('apiserver_admission_webhook_rejection_count', { error_type: 'calling_webhook_error' }, 30),
+        webhookCalls(30, 0.002),
+        series('apiserver_admission_webhook_rejection_count', { ...QUOTA, error_type: 'calling_webhook_error' }, 30),
       ],
       {},
-      ['critical api-errors PUT leases'],
+      ['critical webhook-unreachable quota.example.com'],
     ],
     [
       'a file at the quota on EKS',

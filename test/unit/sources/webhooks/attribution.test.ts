@@ -253,10 +253,20 @@ describe("other clients' calls", () => {
     ['slow once', series(a, [4000]), []],
     ['seldom slow', series(a, [...times(50, 5), ...times(6, 4000)]), []],
     ['cut off at the timeout', series(a, [10_001], { failedOpen: 1 }), ['webhook-slow a critical measured']],
+    ['answered just before the timeout', series(a, times(4, 9700)), ['webhook-slow a warning measured']],
     ['without a route', series(a, times(4, 3070), { failedOpen: 4 }), ['webhook-unreachable a warning measured']],
     ['given up by their clients', series(a, times(4, 5000), { failedOpen: 4 }), ['webhook-slow a warning measured']],
   ] as const)('are judged when %s, although the dry runs are quick', ([_how, counted, verdicts]) => {
     expect(conclude({ webhooks: [a], probes: quick, window: windowOf(counted) }).verdicts).toEqual(verdicts);
+  });
+
+  it.for([
+    [2000, ['webhook-slow a warning measured']],
+    [1100, []],
+  ] as const)('of %i ms are held against a limit inside their bucket, beside one outlier', ([ms, verdicts]) => {
+    const window = windowOf(series(a, [...times(40, ms), 9000]));
+    const limit = { 'webhook-slow': { warningSeconds: 1.2 } };
+    expect(conclude({ webhooks: [a], probes: quick, window }, limit).verdicts).toEqual(verdicts);
   });
 
   it("follow the diagnosis's thresholds", () => {
