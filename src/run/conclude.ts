@@ -3,9 +3,10 @@ import type { Diagnosed } from '../diagnoses/causes.ts';
 import { type DiagnoseSettings, demoteDoubtful, diagnoseAll, verdictsOn } from '../diagnoses/diagnose.ts';
 import type { Problem } from '../kube/problem.ts';
 import type { CheckResult } from '../report/model.ts';
-import type { Analysis, AnalyzeContext, Assessment } from '../sources/contract.ts';
+import type { Analysis, AnalyzeContext, Assessment, FactWindow } from '../sources/contract.ts';
 import { formatList } from '../text/quantities.ts';
 import { plainDeep } from '../text/sanitize.ts';
+import { findingsOf, incidentsOf, type JudgedWindow } from './incidents.ts';
 
 /** One source's share of a report. */
 export interface Conclusion {
@@ -27,8 +28,17 @@ export function conclude(name: string, analysis: Analysis, observed: Observed, s
   const gaps = [...assessment.gaps, ...unexplained(observed.failedReads ?? [], assessment)];
   const status =
     assessment.data === null || assessment.sawNothing ? 'failed' : gaps.length > 0 ? 'partial' : 'complete';
-  const findings = demoteDoubtful(diagnoseAll(name, assessment.facts, setting));
-  const finished = assessment.finish?.(findings);
+  const { facts, series } = assessment;
+  const judge = (window: FactWindow): JudgedWindow => ({
+    ...window,
+    findings: diagnoseAll(name, window.facts, setting),
+  });
+  const incidents = incidentsOf(series?.windows.map(judge) ?? []);
+  const findings = demoteDoubtful([
+    ...diagnoseAll(name, facts, setting),
+    ...(series ? findingsOf(incidents, series) : []),
+  ]);
+  const finished = assessment.finish?.(findings, incidents);
   const notes = unique([...gaps, ...assessment.notes, ...(finished?.notes ?? [])]);
   return { result: plainDeep({ status, notes, data: finished?.data ?? assessment.data ?? {} }), findings };
 }

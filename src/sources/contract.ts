@@ -117,7 +117,7 @@ export interface Assessment<Data extends object = object> {
    * Runs after the verdict, to mark the rows that findings are about. Each finding comes with the very fact that it
    * was made from. Its data replaces `data`, and its notes are added.
    */
-  finish?(findings: readonly Diagnosed[]): { data?: Data; notes?: string[] };
+  finish?(findings: readonly Diagnosed[], incidents: readonly Incident[]): { data?: Data; notes?: string[] };
 }
 
 /** In milliseconds, on the source's clock. */
@@ -136,10 +136,9 @@ export interface Series extends Period {
   windows: FactWindow[];
 }
 
-/** A fault that held in consecutive windows, as its source is told of it. */
-export interface Fault extends Period {
-  code: string;
-  /** One for each window. */
+/** A fault that held in consecutive windows. Its `finding` and `fact` are those of the worst. */
+export interface Incident extends Period, Diagnosed {
+  /** One for each time that it was found. */
   facts: Fact[];
 }
 
@@ -147,8 +146,6 @@ export interface Fault extends Period {
 export interface Analysis<Observation = unknown, Data extends object = object> {
   /** Pure. */
   analyze(observation: Observation, context: AnalyzeContext): Assessment<Data>;
-  /** Adds to the data what it says of faults, once the runner has found them in the series. Pure. */
-  withFaults?(data: Data, faults: readonly Fault[], observation: Observation): Data;
   /** Checks the data of a saved report before `view` sees it. */
   dataSchema: ZodType<Data>;
   view(data: Data): Block[];

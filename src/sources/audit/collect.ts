@@ -1,20 +1,27 @@
 import { StartError } from '../../errors.ts';
+import { describeTime } from '../../text/periods.ts';
 import { formatList, plural } from '../../text/quantities.ts';
 import { isoTime } from '../../text/timestamps.ts';
-import { readLines } from '../input/read-lines.ts';
-import type { InputSummary } from '../input/summary.ts';
-import { inputNotes } from '../input/summary.ts';
+import { parseLines } from '../input/parse-lines.ts';
+import { type InputSummary, inputNotes } from '../input/summary.ts';
 import type { FileContext } from '../log-contract.ts';
-import type { Span } from './count/table.ts';
-import type { Counts, TimeWindow } from './count/tally.ts';
-import { Tally } from './count/tally.ts';
-import type { Skipped } from './read/file-reader.ts';
-import { AuditFileReader } from './read/file-reader.ts';
-import { describeSpan, describeTime } from './wording.ts';
+import { extend, type Span } from '../requests/span.ts';
+import { type Counts, Tally } from '../requests/tally.ts';
+import { describeSpan } from '../requests/wording.ts';
+import { FORMATS, type Format } from './read/event.ts';
+import { parser } from './read/events.parser.ts';
+import { AuditFileReader, type Harvest, type Skipped } from './read/file-reader.ts';
+
+/** Requests that arrived from `since` and before `until`, in microseconds since 1970. */
+export interface TimeWindow {
+  since?: number;
+  until?: number;
+}
 
 export interface AuditObservation extends Counts {
   input: InputSummary;
   skipped: Skipped;
+  formats: Format[];
 }
 
 export async function collect(context: FileContext<TimeWindow>): Promise<AuditObservation> {
@@ -24,13 +31,26 @@ export async function collect(context: FileContext<TimeWindow>): Promise<AuditOb
       '--since must be earlier than --until.',
       'A duration counts back from now: --since 2h --until 1h.',
     );
-  const tally = new Tally({ since, until }, context.thresholds);
-  const skipped: Skipped = { torn: 0, oversized: 0, others: 0, files: [] };
-  const input = await readLines(context.files, context, (name) => new AuditFileReader(name, tally.add, skipped));
-  const observation = { ...tally.finish(), input: { ...input, longLines: skipped.oversized }, skipped };
+  const tally = new Tally(context.thresholds);
+  const logSpan: Span = { first: Infinity, last: 0 };
+  const harvest: Harvest = {
+    add(event) {
+      extend(logSpan, event.receivedAt);
+      if (event.receivedAt >= (since ?? 0) && event.receivedAt < (until ?? Infinity)) tally.add(event);
+    },
+    formats: new Set(),
+    skipped: { torn: 0, oversized: 0, others: 0, files: [] },
+  };
+  const input = await parseLines(context.files, context, parser, (name) => new AuditFileReader(name, harvest));
+  const observation = {
+    ...tally.finish(),
+    input: { ...input, longLines: harvest.skipped.oversized },
+    skipped: harvest.skipped,
+    formats: FORMATS.filter((format) => harvest.formats.has(format)),
+  };
   if (input.stopped !== null) return observation;
-  if (!observation.logSpan) throw noEvents(context.files, observation);
-  if (!observation.span) throw noneInWindow({ since, until }, observation.logSpan);
+  if (logSpan.last === 0) throw noEvents(context.files, observation);
+  if (!observation.span) throw noneInWindow({ since, until }, logSpan);
   return observation;
 }
 

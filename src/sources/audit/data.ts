@@ -1,45 +1,10 @@
 import { z } from 'zod';
-
-const load = {
-  requests: z.number(),
-  lists: z.number(),
-  unpagedLists: z.number(),
-  clusterWideLists: z.number(),
-  watches: z.number(),
-  streamingLists: z.number(),
-  /** Answered with 429. */
-  throttled: z.number(),
-  serverErrors: z.number(),
-  /** Without watches and other long-running requests. Null where the log has no durations. */
-  seconds: z.number().nullable(),
-};
-
-const time = z.iso.datetime();
-
-const bucket = z.object(load).pick({ requests: true, lists: true, throttled: true, serverErrors: true });
-
-const slowRequest = z.object({
-  auditID: z.string(),
-  time,
-  ms: z.number(),
-  user: z.string(),
-  userAgent: z.string(),
-  verb: z.string(),
-  /** A resource, or a path without its query. */
-  target: z.string(),
-  namespace: z.string().nullable(),
-  name: z.string().nullable(),
-  code: z.number().nullable(),
-  /** Null without latency annotations. */
-  shares: z
-    .object({ mutatingWebhookMs: z.number(), validatingWebhookMs: z.number(), etcdMs: z.number(), queueMs: z.number() })
-    .nullable(),
-});
+import { requestsSchema } from '../requests/data.ts';
 
 const storm = z.object({
   resource: z.string(),
-  start: time,
-  end: time,
+  start: z.iso.datetime(),
+  end: z.iso.datetime(),
   lists: z.number(),
   shortWatches: z.number(),
   peakListsPerSecond: z.number(),
@@ -47,35 +12,10 @@ const storm = z.object({
   clients: z.array(z.object({ user: z.string(), userAgent: z.string(), lists: z.number() })),
 });
 
-export const dataSchema = z.object({
-  ...load,
+export const dataSchema = requestsSchema.extend({
   skippedLines: z.number(),
-  unfinished: z.number(),
   formats: z.array(z.string()),
-  from: time.nullable(),
-  to: time.nullable(),
-  clientCount: z.number(),
-  clientCountIsLowerBound: z.boolean(),
-  clients: z.array(
-    z.object({
-      user: z.string(),
-      /** The proxy that impersonated the user. */
-      via: z.string().nullish(),
-      userAgent: z.string(),
-      ...load,
-      lowerBound: z.boolean(),
-    }),
-  ),
-  userAgents: z.array(z.object({ userAgent: z.string(), users: z.number(), ...load, lowerBound: z.boolean() })),
-  slowest: z.array(slowRequest),
-  webhooks: z.array(
-    z.object({ name: z.string(), failedOpen: z.number(), failedClosed: z.number(), timeouts: z.number(), last: time }),
-  ),
   storms: z.array(storm),
-  timeline: z.object({ stepSeconds: z.number(), buckets: z.array(z.object({ start: time, ...bucket.shape })) }),
 });
 
 export type AuditData = z.infer<typeof dataSchema>;
-export type LoadData = Pick<AuditData, keyof typeof load>;
-export type SlowRequest = z.infer<typeof slowRequest>;
-export type Bucket = z.infer<typeof bucket>;

@@ -1,8 +1,8 @@
 import { compact } from '../../collections.ts';
 import { formatCount, formatList, plural } from '../../text/quantities.ts';
 import { inputNotes } from '../input/summary.ts';
+import { MAX_CLIENTS } from '../requests/count/clients.ts';
 import type { AuditObservation } from './collect.ts';
-import { MAX_CLIENTS } from './count/clients.ts';
 
 /** What was not read, then what this log cannot show. */
 export function notesOf(observation: AuditObservation): string[] {
@@ -10,23 +10,20 @@ export function notesOf(observation: AuditObservation): string[] {
   return compact([...inputNotes(observation.input), ...lossesOf(observation), ...blindSpots]);
 }
 
-function lossesOf({ skipped, data, forgotten, problems }: AuditObservation): (string | false)[] {
+function lossesOf({ skipped, data, forgotten }: AuditObservation): (string | false)[] {
   const { torn, files, others } = skipped;
   return [
     torn > 0 && `Skipped ${plural(torn, 'line that is', 'lines that are')} torn or no audit event.`,
     files.length > 0 && `No audit event in ${formatList(files, 3)}.`,
     others > 0 && `Passed over ${plural(others, 'entry', 'entries')} of other logs in the same export.`,
     data.clientCountIsLowerBound &&
-      `The log has more than ${formatCount(MAX_CLIENTS)} clients, and only the costliest were kept. Totals are exact; a count marked ≥ is a lower bound.`,
+      `The log has more than ${formatCount(MAX_CLIENTS)} clients, and the cheapest were dropped. Totals are exact; a count marked ≥ is a lower bound.`,
     forgotten > 0 &&
       `${plural(forgotten, 'request')} lacked a stage for too long to be remembered, and may have counted twice. Narrow the log with --since and --until.`,
-    problems.dropped &&
-      'The log is so long or varied that counts of slow and refused requests in findings are lower bounds.',
   ];
 }
 
-function blindSpotsOf({ data, isTimed, problems: { slow }, skipped }: AuditObservation): (string | false)[] {
-  const { formats } = data;
+function blindSpotsOf({ data, isTimed, slow, formats, skipped }: AuditObservation): (string | false)[] {
   const isGke = formats.includes('gke');
   const isAdminOnly = formats.includes('aks-admin') && !formats.includes('aks');
   const missing = compact([data.lists + data.streamingLists === 0 && 'list', data.watches === 0 && 'watch']);

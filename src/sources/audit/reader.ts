@@ -1,7 +1,6 @@
 import type { LogReader } from '../log-contract.ts';
 import { analyze } from './analyze.ts';
-import { type AuditObservation, collect } from './collect.ts';
-import type { TimeWindow } from './count/tally.ts';
+import { type AuditObservation, collect, type TimeWindow } from './collect.ts';
 import { type AuditData, dataSchema } from './data.ts';
 import { view } from './view.ts';
 

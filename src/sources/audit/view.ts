@@ -2,10 +2,12 @@ import { compact, sum } from '../../collections.ts';
 import type { BarsBlock } from '../../report/blocks.ts';
 import { type Block, numeric } from '../../report/blocks.ts';
 import { formatAge } from '../../text/durations.ts';
+import { describeTime, describeTimes } from '../../text/periods.ts';
 import { formatCount, formatMs, plural } from '../../text/quantities.ts';
-import type { AuditData, Bucket, SlowRequest } from './data.ts';
-import { clientTables } from './view-clients.ts';
-import { describeCount, describeSpent, describeTime, describeTimes, shortUser } from './wording.ts';
+import type { Bucket, SlowRequest } from '../requests/data.ts';
+import { clientTables } from '../requests/view-clients.ts';
+import { describeCount, describeSpent, shortUser } from '../requests/wording.ts';
+import type { AuditData } from './data.ts';
 
 const TIMELINE_ROWS = 12;
 

@@ -50,7 +50,7 @@ export class CsvRecords {
   }
 
   line(line: string): void {
-    this.parser.write(Buffer.from(`${line}\n`, 'latin1'));
+    this.parser.write(`${line}\n`);
   }
 
   end(): Promise<void> {

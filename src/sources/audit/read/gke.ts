@@ -1,6 +1,8 @@
 import { isPlausible, parseTime } from '../../../text/timestamps.ts';
-import { type AuditEvent, type Fields, fieldsOf, textOf, usefulAnnotations } from './event.ts';
-import { objectOfResourceName } from './object-names.ts';
+import { objectOfResourceName } from '../../requests/object-names.ts';
+import type { RequestRecord } from '../../requests/record.ts';
+import { annotate } from './annotations.ts';
+import { type Fields, fieldsOf, nameOf, textOf } from './event.ts';
 
 /** By gRPC status code. */
 const HTTP_CODES = [200, 499, 500, 400, 504, 404, 409, 403, 429, 400, 409, 400, 501, 500, 503, 500, 401];
@@ -11,19 +13,19 @@ export function isKubernetesEntry(entry: Fields): boolean {
   return serviceName === 'k8s.io' || textOf(methodName).startsWith('io.k8s.');
 }
 
-export function fromGke(entry: Fields): AuditEvent | undefined {
+export function fromGke(entry: Fields): RequestRecord | undefined {
   const payload = fieldsOf(entry.protoPayload);
   const operation = fieldsOf(entry.operation);
   const status = fieldsOf(payload.status);
-  const method = textOf(payload.methodName);
+  const method = nameOf(payload.methodName);
   const receivedAt = parseTime(textOf(entry.timestamp));
   if (!method || !isPlausible(receivedAt)) return undefined;
-  return {
+  const request: RequestRecord = {
     id: textOf(operation.id) || textOf(entry.insertId),
     stage: isSet(operation.first) && !isSet(operation.last) ? 'started' : 'ended',
-    user: textOf(fieldsOf(payload.authenticationInfo).principalEmail),
+    user: nameOf(fieldsOf(payload.authenticationInfo).principalEmail),
     via: '',
-    userAgent: textOf(fieldsOf(payload.requestMetadata).callerSuppliedUserAgent),
+    userAgent: nameOf(fieldsOf(payload.requestMetadata).callerSuppliedUserAgent),
     verb: method.slice(method.lastIndexOf('.') + 1),
     uri: '',
     ...objectOfResourceName(textOf(payload.resourceName)),
@@ -31,8 +33,8 @@ export function fromGke(entry: Fields): AuditEvent | undefined {
     message: textOf(status.message),
     receivedAt,
     micros: null,
-    annotations: usefulAnnotations(fieldsOf(entry.labels)),
   };
+  return annotate(request, fieldsOf(entry.labels));
 }
 
 const isSet = (flag: unknown): boolean => flag === true || textOf(flag).toLowerCase() === 'true';

@@ -1,137 +1,117 @@
-import { JSONParser, TokenType } from '@streamparser/json';
-import { StartError } from '../../../errors.ts';
-import { fieldsOf, parseJson } from './event.ts';
-import { fromNativeLine } from './native-line.ts';
-import type { RecordSink, SkipReason } from './unwrap.ts';
-import { findEvents, isEvent, takeRecord } from './unwrap.ts';
+import { parseJson } from './event.ts';
+import { type RecordSink, type SkipReason, takeRecord } from './unwrap.ts';
 
-/** A longer line is parsed a record at a time, which takes less memory. */
-const MAX_PARSED_LENGTH = 512 * 1024;
+/** How many levels of brackets are taken off in search of records. It keeps the time linear. */
+const MAX_OPENINGS = 8;
 
-/** Lines are read as Latin-1, which is quickest and keeps every byte. */
-export const decode = (text: string): string =>
-  /[\x80-\xff]/.test(text) ? Buffer.from(text, 'latin1').toString() : text;
+/** The first and the last line of an export that has a record on each line. */
+const opensList = (text: string): boolean => text.trimEnd().endsWith('[') && !text.includes('auditID');
+const closesList = (text: string): boolean => /^[\s,]*(?:\][\s\]},]*)?$/.test(text);
 
-/** Reads JSON: a record a line, or documents of any size and layout. After damage it goes on at the next object. */
+/** Such a line goes on with a document that an earlier one began. */
+export const isIndented = (line: string): boolean => /^(?:[\s\]},]|$)/.test(line);
+
+/** The usual case: one record fills the line, perhaps after a prefix. False for any other line. */
+export function takeLine(line: string, sink: RecordSink): boolean {
+  const start = line.startsWith('"') ? 0 : line.indexOf('{');
+  const text = line.slice(start, line.endsWith(',') ? -1 : undefined);
+  return start >= 0 && (text.endsWith('}') || text.endsWith('"')) && takeRecord(parseJson(text), sink);
+}
+
+/**
+ * Reads the JSON that is not a record on a line of its own: documents of any size and layout. One that is too large to
+ * parse, or damaged, has its outer brackets taken off, and what they held is read in the same way.
+ */
 export class JsonRecords {
-  private parser: JSONParser | undefined;
-  /** The brackets that are open. */
-  private open: string[] = [];
-  private heldBytes = 0;
-  /** One piece of damage is counted once. */
-  private isDamaged = false;
-  private hasTaken = false;
-  /** An event has begun since the last one was taken. */
-  private isInEvent = false;
-  /** Brackets were given up while open, so that a line may yet close them. */
-  private hasUnclosed = false;
+  private held = '';
+  /** These two are of the current document. */
+  private records = 0;
+  private losses: SkipReason[] = [];
 
   constructor(
     private readonly sink: RecordSink,
-    private readonly maxRecordBytes: number,
+    private readonly maxRecordLength: number,
   ) {}
 
   line(line: string): void {
-    const event = fromNativeLine(line, 0, decode);
-    if (!event) {
-      this.otherLine(line);
-      return;
-    }
-    if (this.parser) this.end();
-    this.isDamaged = false;
-    this.sink.event(event, 'native');
-  }
-
-  private otherLine(line: string): void {
-    const continues = /^(?:\s|[\]},]|$)/.test(line);
-    if (!continues) {
-      this.end();
-      this.isDamaged = false;
-    }
-    if (!this.parser && (this.takeWhole(line) || this.takeAppended(line))) return;
-    this.hasTaken = this.parser !== undefined;
-    this.piece(`${line}\n`);
-    const isLayout = (this.hasUnclosed ? /^[\s[\]},]*$/ : /^[\s[\],]*$/).test(line);
-    if (!this.parser && !this.hasTaken && !isLayout) this.lose('torn');
-  }
-
-  /** Any part of a line. It is cut before each object, so that a new parser can start there. */
-  piece(text: string): void {
-    for (const part of text.split(/(?=\{)/)) if (!this.write(part)) this.write(part);
-  }
-
-  /** Gives up what is open. An export's own brackets are no loss. */
-  end(): void {
-    if (this.isInEvent || this.open.at(-1) === '{' || this.open.length > 2) this.lose('torn');
-    this.hasUnclosed ||= this.open.length > 0;
-    this.isInEvent = false;
-    this.parser = undefined;
-    this.open = [];
-  }
-
-  /** The usual case: one record fills the line, perhaps after a prefix. */
-  private takeWhole(line: string): boolean {
-    const start = /^\s*"/.test(line) ? 0 : line.indexOf('{');
-    if (start < 0) return false;
-    const event = start > 0 ? fromNativeLine(line, start, decode) : undefined;
-    if (event) this.sink.event(event, 'native');
-    if (event || line.length > MAX_PARSED_LENGTH || !/["}],?$/.test(line.slice(-2))) return event !== undefined;
-    return takeRecord(parseJson(decode(line.slice(start).replace(/,$/, ''))), this.sink);
-  }
-
-  /** A server that crashed in mid-line writes its next event on the same line. */
-  private takeAppended(line: string): boolean {
+    if (!isIndented(line)) this.end();
+    // A server that crashed in mid-line writes its next event on the same line.
     const start = line.lastIndexOf('{"kind":"Event"');
-    const event = start > 0 && fromNativeLine(line, start, decode);
-    if (!event) return false;
-    this.line(line.slice(0, start));
-    this.end();
-    this.sink.event(event, 'native');
-    return true;
+    const isAppended = start > 0 && this.held === '' && parseJson(line.slice(start)) !== undefined;
+    if (isAppended) {
+      this.piece(line.slice(0, start));
+      this.end();
+    }
+    this.piece(`${isAppended ? line.slice(start) : line}\n`);
   }
 
-  /** False where the part broke off an earlier record, and may begin a new one. */
-  private write(part: string): boolean {
-    const isNew = !this.parser;
-    if (isNew && !/^(?:\{\s*(?:"|$)|\s*\[\s*(?:["[]|$))/.test(part)) return true;
-    this.heldBytes = (isNew ? 0 : this.heldBytes) + part.length;
-    try {
-      this.parser ??= this.createParser();
-      this.parser.write(Buffer.from(part, 'latin1'));
-      if (this.heldBytes > this.maxRecordBytes) this.lose('oversized');
-      if (this.heldBytes > this.maxRecordBytes || this.open.length === 0) this.end();
-      return true;
-    } catch (error) {
-      if (error instanceof StartError) throw error;
-      const wasOpen = this.open.length > 0;
-      this.end();
-      return isNew || !wasOpen;
+  /** Any part of a line. */
+  piece(text: string): void {
+    this.held += text;
+    if (this.held.length > 2 * this.maxRecordLength) this.held = this.read(this.held, 0, true);
+  }
+
+  /** Ends the current document. One without any record counts as one loss. */
+  end(): void {
+    const { held } = this;
+    if (held === '' && this.records + this.losses.length === 0) return;
+    this.read(held, 0, false);
+    const isLayout = this.losses[0] !== 'oversized' && (closesList(held) || opensList(held));
+    if (this.records === 0) this.losses = isLayout ? [] : [this.losses[0] ?? 'torn'];
+    for (const reason of this.losses) this.sink.skip(reason);
+    this.held = '';
+    this.records = 0;
+    this.losses = [];
+  }
+
+  /** Takes the records in a text. Where more is to come, it gives back the start of an unfinished one. */
+  private read(text: string, openings: number, hasMore: boolean): string {
+    const { values, rest } = splitValues(text);
+    for (const value of values) {
+      const parsed = value.length > this.maxRecordLength ? undefined : parseJson(value);
+      if (parsed === undefined) this.open(value, openings, false);
+      else if (takeRecord(parsed, this.sink)) this.records += 1;
+    }
+    if (hasMore && rest.length <= this.maxRecordLength) return rest;
+    // Of a text that is too long to keep, only its quote matters to what follows.
+    if (rest.startsWith('"')) return '"';
+    return rest && this.open(rest, openings, hasMore);
+  }
+
+  /** A value in which no record is found is one loss, whatever it holds. */
+  private open(value: string, openings: number, hasMore: boolean): string {
+    const recordsBefore = this.records;
+    const lossesBefore = this.losses.length;
+    const rest = openings < MAX_OPENINGS ? this.read(value.slice(1), openings + 1, hasMore) : '';
+    if (this.records === recordsBefore) {
+      this.losses.length = lossesBefore;
+      this.losses.push(value.length > this.maxRecordLength ? 'oversized' : 'torn');
+    }
+    return rest;
+  }
+}
+
+/** The outermost objects and arrays of a text, and its end where that is inside one, or inside a string. */
+function splitValues(text: string): { values: string[]; rest: string } {
+  const values: string[] = [];
+  let depth = 0;
+  let start = 0;
+  let isInString = false;
+  for (let at = 0; at < text.length; at += 1) {
+    const character = text[at];
+    if (isInString) {
+      if (character === '\\') at += 1;
+      // No string spans lines, so a lost quote spoils one line only.
+      else if (character === '"' || character === '\n') isInString = false;
+      continue;
+    }
+    if (depth === 0) start = at;
+    if (character === '"') isInString = true;
+    else if (character === '{' || character === '[') depth += 1;
+    else if ((character === '}' || character === ']') && depth > 0) {
+      depth -= 1;
+      if (depth === 0) values.push(text.slice(start, at + 1));
     }
   }
-
-  private createParser(): JSONParser {
-    const parser = new JSONParser({ separator: '' });
-    parser.onToken = ({ token, value }) => {
-      if (token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET) this.open.push(String(value));
-      else if (value === 'auditID') this.isInEvent = true;
-    };
-    parser.onValue = ({ value, parent, stack }) => {
-      if (typeof value === 'object' && value !== null) this.open.pop();
-      // The items of an export's list are taken as they end, and not kept.
-      const isItem =
-        Array.isArray(parent) && !stack.some((outer) => isEvent(fieldsOf(outer.value)) || outer.key === 'protoPayload');
-      if (stack.length > 0 && !isItem) return;
-      const isTaken =
-        isItem && stack.length > 2 ? findEvents(value, this.sink, 'native', 0) : takeRecord(value, this.sink);
-      if (!isTaken) return;
-      if (isItem) parent.pop();
-      Object.assign(this, { heldBytes: 0, hasTaken: true, isInEvent: false, isDamaged: false });
-    };
-    return parser;
-  }
-
-  private lose(reason: SkipReason): void {
-    if (!this.isDamaged) this.sink.skip(reason);
-    this.isDamaged = true;
-  }
+  return { values, rest: depth > 0 || isInString ? text.slice(start) : '' };
 }

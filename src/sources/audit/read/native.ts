@@ -1,26 +1,27 @@
 import { elapsed, isPlausible, parseTime } from '../../../text/timestamps.ts';
-import { type AuditEvent, type Fields, fieldsOf, stageOf, textOf, usefulAnnotations } from './event.ts';
-import { objectOfRef, objectOfUri } from './object-names.ts';
+import { objectOfUri, qualified } from '../../requests/object-names.ts';
+import type { ObjectNames, RequestRecord } from '../../requests/record.ts';
+import { annotate } from './annotations.ts';
+import { type Fields, fieldsOf, nameOf, stageOf, textOf } from './event.ts';
 
 /** An `audit.k8s.io` Event. Undefined where it lacks a verb or a time. */
-export function fromNative(record: Fields): AuditEvent | undefined {
+export function fromNative(record: Fields): RequestRecord | undefined {
   const stageAt = parseTime(textOf(record.stageTimestamp));
   const startAt = parseTime(textOf(record.requestReceivedTimestamp ?? record.timestamp));
   const receivedAt = isPlausible(startAt) ? startAt : stageAt;
-  const verb = textOf(record.verb);
+  const verb = nameOf(record.verb);
   if (!verb || !isPlausible(receivedAt)) return undefined;
   const uri = textOf(record.requestURI);
   const { resource, subresource, namespace, name } = objectOfRef(fieldsOf(record.objectRef)) ?? objectOfUri(uri);
-  const [user = '', impersonated = ''] = [record.user, record.impersonatedUser].map((one) =>
-    textOf(fieldsOf(one).username),
-  );
+  const user = nameOf(fieldsOf(record.user).username);
+  const impersonated = nameOf(fieldsOf(record.impersonatedUser).username);
   const status = fieldsOf(record.responseStatus);
-  return {
-    id: textOf(record.auditID),
+  const request = {
+    id: nameOf(record.auditID),
     stage: stageOf(textOf(record.stage)),
     user: impersonated || user,
     via: impersonated && user,
-    userAgent: textOf(record.userAgent),
+    userAgent: nameOf(record.userAgent),
     verb,
     uri,
     resource,
@@ -31,7 +32,17 @@ export function fromNative(record: Fields): AuditEvent | undefined {
     message: textOf(status.message),
     receivedAt,
     micros: isPlausible(startAt) ? elapsed(receivedAt, stageAt) : null,
-    annotations: usefulAnnotations(fieldsOf(record.annotations)),
+  };
+  return annotate(request, fieldsOf(record.annotations));
+}
+
+function objectOfRef({ resource, apiGroup, subresource, namespace, name }: Fields): ObjectNames | undefined {
+  if (!textOf(resource)) return undefined;
+  return {
+    resource: qualified(nameOf(resource), nameOf(apiGroup)),
+    subresource: nameOf(subresource),
+    namespace: nameOf(namespace),
+    name: nameOf(name),
   };
 }
 
@@ -51,7 +62,7 @@ export const AKS_COLUMNS = {
   annotations: 'Annotations',
 } as const;
 
-export function fromAksTable(row: Fields): AuditEvent | undefined {
+export function fromAksTable(row: Fields): RequestRecord | undefined {
   const record = Object.fromEntries(Object.entries(AKS_COLUMNS).map(([field, column]) => [field, row[column]]));
   if (!record.requestReceivedTimestamp) record.stageTimestamp ||= row.TimeGenerated;
   return fromNative(record);

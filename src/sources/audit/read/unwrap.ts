@@ -1,8 +1,8 @@
-import type { AuditEvent, Fields, Format } from './event.ts';
+import type { RequestRecord } from '../../requests/record.ts';
+import type { Fields, Format } from './event.ts';
 import { fieldsOf, parseJson, textOf } from './event.ts';
 import { fromGke, isKubernetesEntry } from './gke.ts';
 import { fromAksTable, fromNative } from './native.ts';
-import { fromNativeLine } from './native-line.ts';
 
 const MAX_DEPTH = 8;
 /** Only an entry of a log export has one of these. */
@@ -12,13 +12,18 @@ const EXPORT_FIELDS = ['protoPayload', 'category', 'Category', 'logStreamName', 
 export type SkipReason = 'torn' | 'oversized' | 'others';
 
 export interface RecordSink {
-  event(event: AuditEvent, format: Format): void;
+  event(event: RequestRecord, format: Format): void;
   skip(reason: SkipReason): void;
 }
 
 /** Takes the audit events of one record of a file. False where it is neither those nor an entry of another log. */
 export function takeRecord(value: unknown, sink: RecordSink): boolean {
-  return findEvents(value, sink, 'native', 0) || takeOther(value, sink);
+  if (findEvents(value, sink, 'native', 0) || takeOther(value, sink)) return true;
+  // An export may be a list of other entries alone, or have one in a field.
+  const entries = Object.values(fieldsOf(value)).flatMap((item) =>
+    Array.isArray(value) || Array.isArray(item) ? item : [],
+  );
+  return entries.filter((entry) => takeOther(entry, sink)).length > 0;
 }
 
 function takeOther(value: unknown, sink: RecordSink): boolean {
@@ -27,13 +32,13 @@ function takeOther(value: unknown, sink: RecordSink): boolean {
   return isOther;
 }
 
-export function isEvent({ auditID, AuditId, stage, verb, apiVersion, kind }: Fields): boolean {
+function isEvent({ auditID, AuditId, stage, verb, apiVersion, kind }: Fields): boolean {
   if (auditID !== undefined || stage !== undefined) return verb !== undefined;
   return AuditId !== undefined || (kind === 'Event' && textOf(apiVersion).startsWith('audit.k8s.io/'));
 }
 
 /** Every exporter wraps events in its own way, so they are sought in any field, as an object or as JSON text. */
-export function findEvents(value: unknown, sink: RecordSink, format: Format, depth: number): boolean {
+function findEvents(value: unknown, sink: RecordSink, format: Format, depth: number): boolean {
   if (depth > MAX_DEPTH) return false;
   if (typeof value === 'string') return findInText(value.trim(), sink, format, depth);
   if (Array.isArray(value)) {
@@ -42,7 +47,7 @@ export function findEvents(value: unknown, sink: RecordSink, format: Format, dep
     return rest.length < value.length;
   }
   const record = fieldsOf(value);
-  const deliver = (event: AuditEvent | undefined, source: Format): true => {
+  const deliver = (event: RequestRecord | undefined, source: Format): true => {
     if (event) sink.event(event, source);
     else sink.skip('torn');
     return true;
@@ -66,10 +71,8 @@ function exporterOf(record: Fields): Format | undefined {
 
 function findInText(text: string, sink: RecordSink, format: Format, depth: number): boolean {
   if (!text.startsWith('{')) return false;
-  const event = fromNativeLine(text, 0, (piece) => piece);
-  if (event) sink.event(event, format);
-  const value = event ?? parseJson(text);
-  if (value !== undefined) return value === event || findEvents(value, sink, format, depth + 1);
+  const value = parseJson(text);
+  if (value !== undefined) return findEvents(value, sink, format, depth + 1);
   const isTorn = /audit(?:ID|\.k8s\.io)/.test(text);
   if (isTorn) sink.skip('torn');
   return isTorn;

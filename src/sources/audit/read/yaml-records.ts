@@ -1,6 +1,5 @@
 import { parseDocument } from 'yaml';
 import { MAX_LINE_BYTES } from '../../input/line-splitter.ts';
-import { decode } from './json-records.ts';
 import type { RecordSink } from './unwrap.ts';
 import { takeRecord } from './unwrap.ts';
 
@@ -19,7 +18,7 @@ export class YamlRecords {
     const { text, sink } = this;
     this.text = '';
     if (text.length > MAX_LINE_BYTES) sink.skip('oversized');
-    else if (text.trim() !== '' && !takeRecord(parseYaml(decode(text)), sink)) sink.skip('torn');
+    else if (text.trim() !== '' && !takeRecord(parseYaml(text), sink)) sink.skip('torn');
   }
 }
 

@@ -1,16 +1,16 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { thresholdsWith } from '../../../../src/diagnoses/list.ts';
-import { MAX_CLIENTS } from '../../../../src/sources/audit/count/clients.ts';
-import { SeenStages } from '../../../../src/sources/audit/count/stages.ts';
-import { Tally } from '../../../../src/sources/audit/count/tally.ts';
 import { fromNative } from '../../../../src/sources/audit/read/native.ts';
+import { MAX_CLIENTS } from '../../../../src/sources/requests/count/clients.ts';
+import { SeenStages } from '../../../../src/sources/requests/count/stages.ts';
+import { Tally } from '../../../../src/sources/requests/tally.ts';
 import { parseMoment } from '../../../../src/text/timestamps.ts';
 import { audit, latency, request, START, times } from './events.ts';
 
 function count(events, stages = new SeenStages(4096)) {
-  const tally = new Tally({}, thresholdsWith({}), stages);
-  for (const event of events) tally.add(fromNative(event), 'native');
+  const tally = new Tally(thresholdsWith({}), stages);
+  for (const event of events) tally.add(fromNative(event));
   return tally.finish();
 }
 
@@ -72,7 +72,7 @@ describe('stages', () => {
 
   it('remembers a request with a missing stage long after it has forgotten the rest', () => {
     const [opened, started, ended] = request({ verb: 'watch', took: 900 });
-    const between = times(2000, (at) => request({ at }));
+    const between = times(2000, (at) => request({ at, verb: at % 10 ? 'get' : 'watch' }));
     for (const events of [
       [opened, started, ...between, ended],
       [ended, ...between, opened, started],
@@ -95,7 +95,7 @@ describe('stages', () => {
       times(200, () => request().slice(0, 1)),
       new SeenStages(64),
     );
-    expect([data.requests, forgotten]).toEqual([200, 110]);
+    expect([data.requests, forgotten]).toEqual([200, 96]);
   });
 });
 

@@ -56,6 +56,11 @@ describe('findings', () => {
     ['a slow loop', rounds(200, { perSecond: 1 })],
     ['streaming lists that hold', rounds(600, { list: null, watch: { query: 'sendInitialEvents=true', took: 400 } })],
     ['evictions that a budget refuses', some(50, { subresource: 'eviction', code: 429 })],
+    [
+      'a webhook that denies with 429',
+      some(50, { code: 429, message: 'admission webhook "a.example.com" denied the request: too many requests' }),
+    ],
+    ['one timeout of etcd', some(1, { code: 500, message: 'etcdserver: request timed out' })],
     ['a cache that is starting', some(50, { verb: 'list', code: 429, message: 'storage is (re)initializing' })],
     [
       'one list in many pages',
@@ -208,6 +213,7 @@ describe('findings', () => {
       some(20, { took: 2, annotations: latency({ etcd: '1.9s' }) }),
       ['warning etcd-slow etcd', 'critical api-slow create pods'],
     ],
+    ['a lost leader', some(40, { code: 500, message: 'etcdserver: no leader' }), ['critical etcd-elections etcd']],
     ['etcd timeouts', some(3, { code: 500, message: 'etcdserver: request timed out' }), ['critical etcd-slow etcd']],
     [
       'a full etcd',
@@ -235,7 +241,9 @@ describe('findings', () => {
     ['api-errors/get/secrets', spread(20, 1, () => ({ resource: 'secrets', code: 500 })), {}],
   ])('give %s its culprit', async (id, events, culprit) => {
     const { findings } = await audit([[...STEADY, ...events]]);
-    expect(findings).toMatchObject([{ id, culprit: { user: FLINK.user, ...culprit } }]);
+    expect(findings.filter(({ causedBy }) => causedBy !== id)).toMatchObject([
+      { id, culprit: { user: FLINK.user, ...culprit } },
+    ]);
   });
 
   it('charge an impersonated user, whichever stage comes first, and name the proxy', async () => {
@@ -257,7 +265,7 @@ describe('findings', () => {
   it("give a storm's start and its client", async () => {
     const { findings, data } = await audit([[...STEADY, ...rounds(300)]]);
     expect(findings[0].summary).toBe(
-      'system:serviceaccount:flink:operator (fabric8/6.9.2) relisted pods in a loop, up to 10 times a second, from 2026-01-05 10:02:00 UTC.',
+      'system:serviceaccount:flink:operator (fabric8/6.9.2) relisted pods in a loop, up to 10 times a second, at 2026-01-05 10:02:00 to 10:02:29 UTC.',
     );
     expect(findings[0].fixes.map(({ command }) => command)).toContain(
       'kubectl -n flink get pods --field-selector spec.serviceAccountName=operator -o wide',
@@ -268,15 +276,15 @@ describe('findings', () => {
   });
 
   it('name the user agent that thousands of service accounts share', async () => {
-    const { findings } = await audit([[...STEADY, ...rounds(3000, { who: account, perSecond: 40 })]]);
+    const { findings } = await audit([[...STEADY, ...rounds(3000, { who: account, perSecond: 60 })]]);
     expect(findings[0].summary).toMatch(/^3,000 service accounts with fabric8\/6\.9\.2 relisted pods in a loop/);
   });
 
   it('tell two storms apart, and report the larger', async () => {
-    const { findings, data } = await audit([[...rounds(100), ...rounds(200, { start: 500 })]]);
+    const { findings, data } = await audit([[...rounds(100), ...rounds(200, { start: 500, perSecond: 20 })]]);
     expect(data.storms.map(({ lists }) => lists)).toEqual([200, 100]);
     expect(findings).toHaveLength(1);
-    expect(findings[0].evidence.at(-1)).toBe('1 smaller storm on pods: 2026-01-05 10:02:00 to 10:02:09 UTC.');
+    expect(findings[0].evidence.at(-1)).toBe(`Also 2026-01-05 10:02:00 to 10:02:09 UTC: warning, ${FLINK.user}.`);
   });
 
   it('infer a storm from repeated watches where the log has no durations', async () => {
@@ -304,5 +312,47 @@ describe('findings', () => {
   it('follow the configured thresholds', async () => {
     const thresholds = { 'relist-storm': { warningListsPerSecond: 20 }, 'api-slow': { objectSeconds: 3 } };
     expect(verdicts(await audit([[...rounds(300), ...some(20, { took: 2 })]], { thresholds }))).toEqual([]);
+  });
+});
+
+describe('incidents', () => {
+  const poll = (start, seconds, fields = {}) =>
+    times(seconds, (index) =>
+      request({ ...FLINK, at: start + index, verb: 'list', resource: 'secrets', took: 1, ...fields }),
+    );
+  const spans = ({ incidents }) => incidents.map(({ from, to }) => `${from.slice(11, 19)} ${to.slice(11, 19)}`);
+
+  it('join consecutive minutes, as at their worst and with their whole span', async () => {
+    const { findings } = await audit([[...STEADY, ...poll(75, 45), ...poll(120, 60, { took: 9 }), ...poll(180, 30)]]);
+    expect(findings).toMatchObject([{ id: 'costly-lister/secrets', severity: 'critical' }]);
+    expect(spans(findings[0])).toEqual(['10:01:15 10:03:29']);
+    expect(findings[0].evidence[0]).toBe('That was at its worst. It lasted from 2026-01-05 10:01:15 to 10:03:29 UTC.');
+  });
+
+  it("keep a client's later ones, and another client's, each with its time", async () => {
+    const others = [...poll(3600, 30), ...poll(7200, 30, { user: 'bob' })];
+    const [finding] = (await audit([[...STEADY, ...poll(60, 30, { took: 2 }), ...others]])).findings;
+    expect(spans(finding)).toEqual(['10:01:00 10:01:29', '11:00:00 11:00:29', '12:00:00 12:00:29']);
+    expect(finding.culprit).toMatchObject({ user: FLINK.user, otherUsers: ['bob'] });
+    expect(finding.evidence.slice(-2)).toEqual([
+      `Also 2026-01-05 11:00:00 to 11:00:29 UTC: warning, ${FLINK.user}.`,
+      'Also 2026-01-05 12:00:00 to 12:00:29 UTC: warning, bob, still going on.',
+    ]);
+  });
+
+  it('keep errors that nothing explains, though an earlier and worse time of them is explained', async () => {
+    const errors = (start, count) =>
+      times(count, (index) => request({ at: start + index, code: index % 4 ? 500 : 200 }));
+    const full = some(1, { code: 500, message: 'etcdserver: mvcc: database space exceeded' });
+    const { findings } = await audit([[...full, ...some(20, { verb: 'get', code: 500 }), ...errors(7200, 20)]]);
+    expect(findings.map(({ code }) => code)).toEqual(['etcd-full', 'api-errors']);
+    expect(spans(findings[1])).toEqual(['12:00:01 12:00:19']);
+  });
+
+  it('name the client that took the time while others were throttled', async () => {
+    const { findings } = await audit([[...STEADY, ...poll(90, 30), ...some(8, { code: 429 })]]);
+    expect(findings.find(({ code }) => code === 'apf-throttled').evidence).toContain(
+      `Meanwhile ${FLINK.user} (fabric8/6.9.2) took 68% of the server's time.`,
+    );
   });
 });

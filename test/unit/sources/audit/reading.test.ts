@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
+import { parser } from '../../../../src/sources/audit/read/events.parser.ts';
 import { AuditFileReader } from '../../../../src/sources/audit/read/file-reader.ts';
 import { LineSplitter } from '../../../../src/sources/input/line-splitter.ts';
 import { cutInto } from '../input/saved-forms.ts';
@@ -22,8 +23,15 @@ const EVENTS = [
 async function read(chunks, lineLimit = undefined, recordLimit = undefined) {
   const events = [];
   const skipped = { torn: 0, oversized: 0, others: 0, files: [] };
-  const reader = new AuditFileReader('log', (event) => events.push(event), skipped, recordLimit);
-  const decoder = new LineSplitter(reader, lineLimit);
+  // Whether a first stage is passed on depends on where blocks end.
+  const add = (event) => event.stage === 'received' || events.push(event);
+  const reader = new AuditFileReader('log', { add, formats: new Set(), skipped }, recordLimit);
+  const sink = {
+    lines: (block) => reader.take(parser.parse(block)),
+    longLine: (piece) => reader.longLine(piece),
+    end: () => reader.end(),
+  };
+  const decoder = new LineSplitter(sink, lineLimit);
   for (const chunk of chunks) decoder.write(chunk);
   await decoder.end();
   return { events, ...skipped, skipped: skipped.torn + skipped.oversized };
@@ -35,8 +43,8 @@ describe('layouts', async () => {
   const expected = await readText(jsonLines(EVENTS));
 
   it('starts from the right events', () => {
-    expect(expected.events).toHaveLength(9);
-    expect(expected.events[1]).toMatchObject({ user: 'zoë "z" 日本', micros: 2e6, stage: 'ended', code: 200 });
+    expect(expected.events).toHaveLength(5);
+    expect(expected.events[0]).toMatchObject({ user: 'zoë "z" 日本', micros: 2e6, stage: 'ended', code: 200 });
   });
 
   it.each(Object.keys(LAYOUTS))('reads %s', async (layout) => {
@@ -89,7 +97,7 @@ describe('layouts', async () => {
 });
 
 describe('damage', () => {
-  const [first, second] = jsonLines(EVENTS.slice(1, 3)).split('\n');
+  const [first, second] = jsonLines([EVENTS[1], EVENTS[3]]).split('\n');
 
   it.each([
     ['a native line', first],
@@ -97,7 +105,8 @@ describe('damage', () => {
   ])('counts %s once wherever it is torn, and reads the next', async (_name, line) => {
     for (let at = 1; at < line.length; at += 1) {
       const { events, skipped } = await readText(`${line.slice(0, at)}\n${second}\n`);
-      expect([at, events.length, skipped]).toEqual([at, 1, 1]);
+      // Where only its wrapper is torn, the event is read.
+      expect([at, events.at(-1).verb, events.length + skipped]).toEqual([at, 'list', 2]);
     }
   });
 
@@ -130,10 +139,32 @@ describe('damage', () => {
     expect([events.length, skipped]).toEqual([2, lines]);
   });
 
+  // The work is counted, since time depends on the machine.
+  it.each([
+    ['open brackets', (count) => '['.repeat(count)],
+    ['a bracket on each line', (count) => ' [\n'.repeat(count)],
+    ['closed lists', (count) => `${'[[],'.repeat(count)}0${']'.repeat(count)}`],
+    ['damaged objects', (count) => `${'{"a":[{},'.repeat(count)}?${']}'.repeat(count)}`],
+  ])('reads on after %s, with work in proportion to their number', async (_name, nested) => {
+    const parse = vi.spyOn(JSON, 'parse');
+    const text = `${nested(100_000)}x\n${second}\n`;
+    const { events } = await read(cutInto(Buffer.from(text), [4096]), 20_000, 20_000);
+    const parsedLength = parse.mock.calls.reduce((total, [json]) => total + json.length, 0);
+    parse.mockRestore();
+    expect(events).toHaveLength(1);
+    expect(parsedLength).toBeLessThan(10 * text.length);
+  });
+
+  it('loses only the damaged record of a pretty export', async () => {
+    const text = JSON.stringify({ items: EVENTS }, null, 2).replace('"code": 429', '"code: 429');
+    const { events, skipped } = await readText(text);
+    expect([events.length, skipped]).toEqual([4, 1]);
+  });
+
   it('keeps what a cut-off export holds', async () => {
     const text = LAYOUTS['EKS, filter-log-events'](EVENTS);
     const { events, skipped } = await readText(text.slice(0, text.lastIndexOf('auditID')));
-    expect([events.length, skipped]).toEqual([8, 1]);
+    expect([events.length, skipped]).toEqual([4, 1]);
   });
 
   it('never throws, whatever is cut out of an export', async () => {
@@ -146,7 +177,7 @@ describe('damage', () => {
         async (layout, at, gap, junk) => {
           const text = LAYOUTS[layout](EVENTS);
           expect((await readText(text.slice(0, at) + junk + text.slice(at + gap))).events.length).toBeLessThanOrEqual(
-            9,
+            EVENTS.length,
           );
         },
       ),

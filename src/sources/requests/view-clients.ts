@@ -2,7 +2,7 @@ import { compact } from '../../collections.ts';
 import type { Block, TableBlock } from '../../report/blocks.ts';
 import { numeric } from '../../report/blocks.ts';
 import { formatCount, plural } from '../../text/quantities.ts';
-import type { AuditData, LoadData } from './data.ts';
+import type { ClientsData, LoadData } from './data.ts';
 import { describeCount, describeSpent, describeUserAgent, shortUser } from './wording.ts';
 
 type Entry = LoadData & { userAgent: string; lowerBound: boolean; user?: string; via?: string | null };
@@ -19,7 +19,7 @@ const COUNTS: readonly [field: Exclude<keyof LoadData, 'seconds'>, label: string
   ['serverErrors', '5xx', '5xx'],
 ];
 
-export function clientTables(data: AuditData): Block[] {
+export function clientTables(data: ClientsData): Block[] {
   const { clients, userAgents } = data;
   // Names are long and 80 columns few, so a column that is zero throughout the log is left out.
   const counts = COUNTS.filter(([field, , heading]) => heading && data[field]);

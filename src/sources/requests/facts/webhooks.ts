@@ -1,28 +1,30 @@
-import { compact, groupBy, unique } from '../../../collections.ts';
+import { compact, groupBy, most, ranked, unique } from '../../../collections.ts';
 import type { WebhookCalls } from '../../../diagnoses/facts/webhook.ts';
 import { formatList, plural } from '../../../text/quantities.ts';
-import type { AnalyzeContext } from '../../contract.ts';
-import type { Phase } from '../count/annotations.ts';
+import type { FactWindow } from '../../contract.ts';
 import type { ProblemSeen } from '../count/problems.ts';
-import type { Counts } from '../count/tally.ts';
 import type { WebhookFailures } from '../count/webhook-failures.ts';
+import { PERIOD_MINUTES, spanOf } from '../span.ts';
+import type { Counts } from '../tally.ts';
 import { describeSpan, safeName } from '../wording.ts';
-import { countOf, longestMs, mostOften, only, seenIn, spanOf } from './periods.ts';
+import { countOf, mostOften, seenIn, type WholeLog, windowsOf } from './seen.ts';
 
-/** A webhook's first calls after a restart are often slow. */
-const LEAST_SLOW_CALLS = 3;
+/** A request gives the time of a phase. That names a webhook only where it is the one mutating webhook called. */
+const webhookOf = ({ detail }: ProblemSeen): string => (detail.includes(' ') ? '' : detail);
 
-export function webhookFacts({ webhooks, problems }: Counts, { thresholds }: AnalyzeContext): WebhookCalls[] {
-  const failing = webhooks.map((webhook) => failedCalls(webhook, problems.slow.annotated > 0));
-  const timedOut = new Set(failing.filter(({ outcome }) => outcome === 'timed-out').map(({ subject }) => subject));
-  const slow = (['mutating', 'validating'] as const).flatMap((phase) => {
-    // Annotations give a phase's time. They name a webhook only where it is the one mutating webhook called.
-    const byWebhook = groupBy(only(problems.rows, phase), ({ detail }) => (detail.includes(' ') ? '' : detail));
-    return [...byWebhook]
-      .filter(([, rows]) => countOf(rows) >= LEAST_SLOW_CALLS)
-      .map(([name, rows]) => slowCalls(phase, safeName(name), rows, thresholds['webhook-slow'].warningSeconds));
-  });
-  return [...failing, ...slow.filter(({ subject }) => !timedOut.has(subject))];
+const slowKey = (row: ProblemSeen): string => `${row.problem} ${webhookOf(row)}`;
+
+/** The failed and the slow calls of each period. */
+export function webhookWindows({ webhooks, problems }: Counts, log: WholeLog): FactWindow[] {
+  const slow = problems.filter(({ problem }) => problem === 'mutating' || problem === 'validating');
+  const slowInAll = new Map(ranked(slow, slowKey, ({ count }) => count));
+  const failedFacts = (rows: WebhookFailures[]): WebhookCalls[] => rows.map((row) => failedCalls(row, log.hasShares));
+  const slowFacts = (rows: ProblemSeen[]): (WebhookCalls | undefined)[] =>
+    [...groupBy(rows, slowKey)].map(([key, own]) => slowCalls(own, slowInAll.get(key), log));
+  return [
+    ...windowsOf(webhooks, PERIOD_MINUTES, ({ period }) => period, failedFacts),
+    ...windowsOf(slow, PERIOD_MINUTES, ({ period }) => period, slowFacts),
+  ];
 }
 
 function failedCalls(webhook: WebhookFailures, hasShares: boolean): WebhookCalls {
@@ -51,7 +53,11 @@ function failedCalls(webhook: WebhookFailures, hasShares: boolean): WebhookCalls
   };
 }
 
-function slowCalls(phase: Phase, name: string, rows: ProblemSeen[], limitSeconds: number): WebhookCalls {
+function slowCalls(rows: ProblemSeen[], slowCallsInAll: number | undefined, log: WholeLog): WebhookCalls | undefined {
+  if (!rows[0]) return undefined;
+  const phase = rows[0].problem;
+  const name = safeName(webhookOf(rows[0]));
+  const limitSeconds = log.thresholds['webhook-slow'].warningSeconds;
   const called = unique(compact(rows.flatMap(({ detail }) => detail.split(' ')))).map(safeName);
   return {
     kind: 'webhook-calls',
@@ -68,7 +74,8 @@ function slowCalls(phase: Phase, name: string, rows: ProblemSeen[], limitSeconds
     webhooks: name ? [{ name }] : [],
     outcome: 'answered',
     refused: false,
-    ms: longestMs(rows),
+    ms: most(rows, ({ maxMicros }) => maxMicros) / 1000,
+    slowCallsInAll,
     calls: countOf(rows),
   };
 }

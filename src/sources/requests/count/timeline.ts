@@ -1,6 +1,6 @@
 import { isoTime } from '../../../text/timestamps.ts';
-import type { AuditData, Bucket } from '../data.ts';
-import { addCounts } from './table.ts';
+import type { Bucket, RequestsData } from '../data.ts';
+import { addCounts } from './bounded-map.ts';
 
 /** Each divides the next, so that buckets merge exactly. Past a day they double. */
 const STEPS_SECONDS = [1, 5, 10, 30, 60, 300, 600, 1800, 3600, 10_800, 21_600, 86_400];
@@ -20,7 +20,7 @@ export class Timeline {
   }
 
   /** With no gaps. */
-  finish(): AuditData['timeline'] {
+  finish(): RequestsData['timeline'] {
     const first = Math.min(...this.buckets.keys());
     const length = Math.max(0, Math.max(...this.buckets.keys()) - first + 1);
     if (length > REPORTED) {

@@ -1,21 +1,13 @@
-import { type AuditEvent, type Fields, qualified, textOf } from './event.ts';
-
-type ObjectNames = Pick<AuditEvent, 'resource' | 'subresource' | 'namespace' | 'name'>;
+import { copyOfName, type ObjectNames } from './record.ts';
 
 const NAMESPACE_SUBRESOURCES = ['status', 'finalize'];
 const MAX_SEGMENTS = 9;
 
-export function objectOfRef({ resource, apiGroup, subresource, namespace, name }: Fields): ObjectNames | undefined {
-  if (!textOf(resource)) return undefined;
-  return {
-    resource: qualified(textOf(resource), textOf(apiGroup)),
-    subresource: textOf(subresource),
-    namespace: textOf(namespace),
-    name: textOf(name),
-  };
+export function qualified(resource: string, group: string): string {
+  return resource && group ? `${resource}.${group}` : resource;
 }
 
-/** For an export that has left out `objectRef`. A path such as `/readyz` names no object. */
+/** A path such as `/readyz` names no object. */
 export function objectOfUri(uri: string): ObjectNames {
   const [, root, ...rest] = (uri.split('?', 1)[0] ?? '').split('/', MAX_SEGMENTS);
   if (root === 'api') return objectOf(['', ...rest]);
@@ -28,7 +20,8 @@ export function objectOfResourceName(resourceName: string): ObjectNames {
   return objectOf([group === 'core' ? '' : group, ...rest]);
 }
 
-function objectOf([group = '', version = '', ...rest]: readonly string[]): ObjectNames {
+function objectOf(segments: readonly string[]): ObjectNames {
+  const [group = '', version = '', ...rest] = segments.map(copyOfName);
   const path = /^v\d/.test(version) ? rest.slice(rest[0] === 'watch' ? 1 : 0) : [];
   const isNamespaced = path[0] === 'namespaces' && path.length > 2 && !NAMESPACE_SUBRESOURCES.includes(path[2] ?? '');
   const [resource = '', name = '', subresource = ''] = isNamespaced ? path.slice(2) : path;

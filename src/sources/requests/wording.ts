@@ -1,8 +1,10 @@
+import { describeTimes } from '../../text/periods.ts';
 import { formatAge, formatCount, formatMs } from '../../text/quantities.ts';
 import { quoteBriefly } from '../../text/quote.ts';
 import { isoTime } from '../../text/timestamps.ts';
-import type { Span } from './count/table.ts';
-import { MAX_NAME_LENGTH } from './count/table.ts';
+import type { Sender } from './count/clients.ts';
+import { MAX_NAME_LENGTH } from './record.ts';
+import type { Span } from './span.ts';
 
 /** Clients choose their user agents and paths, and may put anything in them. */
 export function safeName(name: string): string {
@@ -23,16 +25,9 @@ export function describeUserAgent(userAgent: string): string {
   return quoteBriefly(userAgent.replace(/ \([\w/]{1,32}\) kubernetes\/[\w$]{1,16}/, ''), 60) || '(no user agent)';
 }
 
-/** `2026-01-05 10:00:00`, in UTC. */
-export function describeTime(iso: string): string {
-  return iso.slice(0, 19).replace('T', ' ');
-}
-
-/** `2026-01-05 10:00:00 to 10:05:00 UTC`. */
-export function describeTimes(from: string, to: string): string {
-  const [start, end] = [describeTime(from), describeTime(to)];
-  if (start === end) return `${start} UTC`;
-  return `${start} to ${start.slice(0, 10) === end.slice(0, 10) ? end.slice(11) : end} UTC`;
+export function describeSender({ user, userAgent, via }: Sender): string {
+  const through = via && `, through ${shortUser(via)}`;
+  return `${describeUser(user)} (${describeUserAgent(userAgent)}${through})`;
 }
 
 export function describeSpan({ first, last }: Span): string {

@@ -1,0 +1,148 @@
+import { compact, groupBy, unique } from '../collections.ts';
+import { type Diagnosed, linkCauses } from '../diagnoses/causes.ts';
+import { DIAGNOSES, type Fact, type FindingCode } from '../diagnoses/list.ts';
+import { type Finding, severityRank } from '../report/model.ts';
+import type { Incident, Period } from '../sources/contract.ts';
+import { describeTimes } from '../text/periods.ts';
+import { plural } from '../text/quantities.ts';
+import { utcTime } from '../text/timestamps.ts';
+
+const STORED_INCIDENTS = 100;
+const DESCRIBED_INCIDENTS = 4;
+/** A fault this near the edge of what was read may reach past it. */
+const EDGE_MS = 2000;
+
+export interface JudgedWindow extends Period {
+  findings: readonly Diagnosed[];
+}
+
+interface Sighting {
+  window: Period;
+  diagnosed: Diagnosed;
+}
+
+/**
+ * Joins the same fault in consecutive windows, and gives the incidents in the order of their start. The same fault has
+ * the same id and is about the same users. Windows are consecutive where at most `lullMs` lies between them.
+ */
+export function incidentsOf(windows: readonly JudgedWindow[], lullMs: number = 0): Incident[] {
+  const sightings = windows
+    .toSorted((a, b) => a.from - b.from)
+    .flatMap((window) => window.findings.map((diagnosed) => ({ window, diagnosed })));
+  const byFault = groupBy(sightings, ({ diagnosed }) => [diagnosed.finding.id, diagnosed.fact.about?.user].join('\n'));
+  return [...byFault.values()]
+    .flatMap((own) => unbrokenRuns(own, lullMs))
+    .flatMap(incidentOf)
+    .sort((a, b) => a.from - b.from);
+}
+
+/** One finding for each id: its worst incident, which lists the others. `covered` is all that the source read. */
+export function findingsOf(incidents: readonly Incident[], covered: Period): Diagnosed[] {
+  const byId = groupBy(withoutExplained(incidents), ({ finding }) => finding.id);
+  return [...byId.values()].flatMap((own) => {
+    const [worst, ...others] = own.toSorted(worstFirst);
+    if (!worst) return [];
+    const stored = [worst, ...others].slice(0, STORED_INCIDENTS).sort((a, b) => a.from - b.from);
+    const finding: Finding = {
+      ...worst.finding,
+      evidence: [...describeCourse(worst, covered), ...worst.finding.evidence, ...describeOthers(others, covered)],
+      ...culpritAmong(worst, others),
+      incidents: stored.map(storedIncident),
+    };
+    return { ...overWholeSpan(worst), finding };
+  });
+}
+
+function unbrokenRuns(sightings: readonly Sighting[], lullMs: number): Sighting[][] {
+  const runs: Sighting[][] = [];
+  let end = -Infinity;
+  for (const sighting of sightings) {
+    if (sighting.window.from > end + lullMs) runs.push([]);
+    runs.at(-1)?.push(sighting);
+    end = Math.max(end, sighting.window.to);
+  }
+  return runs;
+}
+
+function incidentOf(run: readonly Sighting[]): Incident[] {
+  const all = run.map(({ diagnosed }) => diagnosed);
+  const [worst] = all.toSorted(worstFirst);
+  if (!worst) return [];
+  const spans = run.map(({ diagnosed, window }) => diagnosed.fact.during ?? window);
+  const from = spans.reduce((earliest, span) => Math.min(earliest, span.from), Infinity);
+  const to = spans.reduce((latest, span) => Math.max(latest, span.to), -Infinity);
+  return [{ ...worst, from, to, facts: all.map(({ fact }) => fact as Fact) }];
+}
+
+function worstFirst({ finding: a }: Diagnosed, { finding: b }: Diagnosed): number {
+  const isComparable = a.measure?.unit === b.measure?.unit;
+  return (
+    severityRank(b.severity) - severityRank(a.severity) ||
+    Number(b.confidence === 'measured') - Number(a.confidence === 'measured') ||
+    (isComparable ? (b.measure?.value ?? 0) - (a.measure?.value ?? 0) : 0)
+  );
+}
+
+/** Causes are linked by the time of their facts, which must be that of the whole incident. */
+function overWholeSpan({ finding, fact, onlyAsCause, from, to }: Incident): Diagnosed {
+  return { finding, onlyAsCause, fact: { ...fact, during: { from, to } } };
+}
+
+/** Some codes are reported only where nothing explains them. That may differ from one incident to the next. */
+function withoutExplained(incidents: readonly Incident[]): readonly Incident[] {
+  const mustBeUnexplained = ({ finding }: Incident) => DIAGNOSES[finding.code as FindingCode].onlyUnexplained;
+  if (!incidents.some(mustBeUnexplained)) return incidents;
+  const numbered = incidents.map((incident, index) => ({
+    ...overWholeSpan(incident),
+    finding: { ...incident.finding, id: String(index) },
+  }));
+  const reported = new Set(linkCauses(numbered).map(({ id }) => Number(id)));
+  return incidents.filter((incident, index) => reported.has(index) || !mustBeUnexplained(incident));
+}
+
+/** The users of the other incidents are culprits too, so that a baseline or an ignore rule for one hides no other. */
+function culpritAmong({ finding: { culprit } }: Incident, others: readonly Incident[]): Pick<Finding, 'culprit'> {
+  const named = [
+    culprit?.otherUsers,
+    ...others.map(({ finding }) => [finding.culprit?.user, finding.culprit?.otherUsers]),
+  ];
+  const otherUsers = unique(compact(named.flat(2))).filter((user) => user !== culprit?.user);
+  return otherUsers.length > 0 ? { culprit: { ...culprit, otherUsers: otherUsers.slice(0, STORED_INCIDENTS) } } : {};
+}
+
+function storedIncident({ from, to, finding }: Incident): NonNullable<Finding['incidents']>[number] {
+  const { severity, summary, culprit } = finding;
+  return { from: utcTime(from), to: utcTime(to), severity, summary, ...(culprit && { culprit }) };
+}
+
+const describePeriod = ({ from, to }: Period): string => describeTimes(utcTime(from), utcTime(to));
+
+const isOngoing = ({ to }: Period, covered: Period): boolean => covered.to - to < EDGE_MS;
+
+function describeCourse(incident: Incident, covered: Period): string[] {
+  const whole = describePeriod(incident);
+  const isLonger = whole !== describePeriod(incident.fact.during ?? incident);
+  const sentences = compact([
+    isLonger && `That was at its worst. It lasted from ${whole}.`,
+    incident.from - covered.from < EDGE_MS && 'It may have begun before what was read.',
+    isOngoing(incident, covered) && 'It was still going on at the end.',
+  ]);
+  return compact([sentences.join(' ')]);
+}
+
+/** The worst of them, in the order of time. */
+function describeOthers(others: readonly Incident[], covered: Period): string[] {
+  const described = others.slice(0, DESCRIBED_INCIDENTS).sort((a, b) => a.from - b.from);
+  const lines = described.map((incident) => {
+    const { severity, culprit } = incident.finding;
+    const remarks = compact([severity, culprit?.user, isOngoing(incident, covered) && 'still going on']);
+    return `Also ${describePeriod(incident)}: ${remarks.join(', ')}.`;
+  });
+  const rest = others.slice(DESCRIBED_INCIDENTS);
+  if (rest.length === 0) return lines;
+  const lastEnd = rest.reduce((latest, { to }) => Math.max(latest, to), -Infinity);
+  return [
+    ...lines,
+    `And ${plural(rest.length, 'more incident')}, until ${describePeriod({ from: lastEnd, to: lastEnd })}.`,
+  ];
+}

@@ -1,0 +1,143 @@
+import type { ClientsData, LoadData } from '../data.ts';
+import type { RequestRecord } from '../record.ts';
+import { safeName } from '../wording.ts';
+import { addCounts, BoundedMap } from './bounded-map.ts';
+import { fingerprint } from './fingerprint.ts';
+
+export const MAX_CLIENTS = 20_000;
+const MAX_USER_AGENTS = 4000;
+const MAX_DROPPED = 100_000;
+const REPORTED_CLIENTS = 1000;
+const REPORTED_USER_AGENTS = 50;
+
+/** A request weighs as much as this much time, so that a client with many quick requests is kept too. */
+const REQUEST_MICROS = 5000;
+
+/** A user together with a user agent. */
+export interface Sender {
+  user: string;
+  userAgent: string;
+  /** Who impersonated the user; of several, the first by name. */
+  via: string;
+}
+
+type Load = Omit<LoadData, 'seconds'> & { micros: number };
+
+interface Account {
+  load: Load;
+  /** Part of the load may have been dropped with an earlier row. */
+  lowerBound: boolean;
+}
+
+export interface ClientAccount extends Account {
+  /** Stands for the sender in the keys of other tables. */
+  number: number;
+  sender: Sender;
+}
+
+interface UserAgentAccount extends Account {
+  userAgent: string;
+  users: number;
+}
+
+export const nameOf = ({ user, userAgent }: Sender): string => `${user}\n${userAgent}`;
+
+const noLoad = (): Load => ({
+  requests: 0,
+  lists: 0,
+  unpagedLists: 0,
+  clusterWideLists: 0,
+  watches: 0,
+  streamingLists: 0,
+  throttled: 0,
+  serverErrors: 0,
+  micros: 0,
+});
+
+const weigh = ({ load }: Account): number => load.micros + load.requests * REQUEST_MICROS;
+
+function costliestFirst<Row extends Account>({ rows }: BoundedMap<Row>): Row[] {
+  const sorted = [...rows].sort(
+    ([aName, { load: a }], [bName, { load: b }]) =>
+      b.micros - a.micros || b.requests - a.requests || (aName < bName ? -1 : 1),
+  );
+  return sorted.map(([, row]) => row);
+}
+
+/** The load of each client and user agent. The totals stay exact when there are more clients than can be kept. */
+export class Clients {
+  private readonly total = noLoad();
+  private count = 0;
+  private lastNumber = 0;
+  /** Fingerprints of the names of dropped rows. */
+  private readonly dropped = new Set<number>();
+  private readonly clients = new BoundedMap<ClientAccount>(MAX_CLIENTS, weigh, (client, name) => {
+    this.markDropped(name);
+    this.addToGroups(client);
+  });
+  private readonly userAgents = new BoundedMap<UserAgentAccount>(MAX_USER_AGENTS, weigh, (_agent, name) =>
+    this.markDropped(name),
+  );
+
+  of(record: RequestRecord): ClientAccount {
+    const { user, userAgent, via } = record;
+    const name = nameOf(record);
+    const client = this.clients.at(name, () => ({
+      number: ++this.lastNumber,
+      sender: { user, userAgent, via },
+      load: noLoad(),
+      lowerBound: this.mayHaveDropped(name),
+    }));
+    if (via && (!client.sender.via || via < client.sender.via)) client.sender.via = via;
+    return client;
+  }
+
+  /** Call it once. */
+  finish(isTimed: boolean): ClientsData {
+    const dataOf = ({ micros, ...counts }: Load): LoadData => ({ ...counts, seconds: isTimed ? micros / 1e6 : null });
+    const clients = costliestFirst(this.clients);
+    for (const client of clients) this.addToGroups(client);
+    const shared = costliestFirst(this.userAgents).filter(({ users }) => users > 1);
+    return {
+      ...dataOf(this.total),
+      clientCount: this.count,
+      clientCountIsLowerBound: this.clients.hasDropped,
+      clients: clients.slice(0, REPORTED_CLIENTS).map(({ sender, load, lowerBound }) => ({
+        user: safeName(sender.user),
+        via: safeName(sender.via) || null,
+        userAgent: safeName(sender.userAgent),
+        ...dataOf(load),
+        lowerBound,
+      })),
+      userAgents: shared.slice(0, REPORTED_USER_AGENTS).map(({ userAgent, users, load, lowerBound }) => ({
+        userAgent: safeName(userAgent),
+        users,
+        ...dataOf(load),
+        lowerBound,
+      })),
+    };
+  }
+
+  private addToGroups({ sender: { userAgent }, load, lowerBound }: ClientAccount): void {
+    const agent = this.userAgents.at(userAgent, () => ({
+      userAgent,
+      users: 0,
+      load: noLoad(),
+      lowerBound: this.userAgents.hasDropped && this.mayHaveDropped(userAgent),
+    }));
+    addCounts(this.total, load);
+    addCounts(agent.load, load);
+    // A client that came back was counted when it was dropped.
+    if (lowerBound) return;
+    this.count += 1;
+    agent.users += 1;
+  }
+
+  private mayHaveDropped(name: string): boolean {
+    return this.dropped.size >= MAX_DROPPED || this.dropped.has(fingerprint(name));
+  }
+
+  private markDropped(name: string): void {
+    if (this.dropped.size < MAX_DROPPED) this.dropped.add(fingerprint(name));
+  }
+}

@@ -1,0 +1,171 @@
+import { groupBy, sum, unique } from '../../../collections.ts';
+import type { ListCost } from '../../../diagnoses/codes/costly-lister.ts';
+import type { EventWrites } from '../../../diagnoses/codes/event-flood.ts';
+import type { BriefWatches } from '../../../diagnoses/codes/watch-loop.ts';
+import type { Traffic } from '../../../diagnoses/facts/client.ts';
+import type { Rewrites } from '../../../diagnoses/facts/writes.ts';
+import type { Fact } from '../../../diagnoses/list.ts';
+import { formatCount, plural } from '../../../text/quantities.ts';
+import type { FactWindow } from '../../contract.ts';
+import { type ActivitySeen, FEWEST_REPEATS, type ObjectUse, type Use } from '../count/activity.ts';
+import { nameOf } from '../count/clients.ts';
+import { secondsOf, spanOf } from '../span.ts';
+import { isEvents } from '../traits.ts';
+import { describeSender, describeSpent, safeName } from '../wording.ts';
+import { seenIn, type WholeLog, wasThrottling, windowsOf } from './seen.ts';
+
+/** What counts as rewritten again and again. Objects that pass through a few states, as Jobs do, stay below it. */
+const FEWEST_REWRITES = 10;
+const REWRITES_PER_SECOND = 0.5;
+
+const keyOfUse = ({ minute, resource, sender }: Use | ObjectUse): string => `${minute} ${resource} ${nameOf(sender)}`;
+
+const keyOfObject = ({ minute, resource, subresource, namespace, name }: ObjectUse): string =>
+  `${minute} ${resource}/${subresource} ${namespace}/${name}`;
+
+const mostWritesFirst = (a: ObjectUse, b: ObjectUse): number => b.writes - a.writes;
+
+/** What each client kept doing to each resource, minute by minute. */
+export function activityWindows({ uses, objects }: ActivitySeen, log: WholeLog): FactWindow[] {
+  const ranked = objects.toSorted(mostWritesFirst);
+  const objectsByUse = groupBy(ranked, keyOfUse);
+  const writersByObject = groupBy(ranked, keyOfObject);
+  const factsOf = (use: Use): (Fact | undefined)[] => {
+    const reads = [listCost(use, log), briefWatches(use, log)];
+    if (isEvents(use.resource)) return [...reads, eventWrites(use, log)];
+    const own = objectsByUse.get(keyOfUse(use)) ?? [];
+    const writers = own[0] && writersByObject.get(keyOfObject(own[0]));
+    return [...reads, rewrites(use, own, log), conflicts(use, own, log), turns(use, own[0], writers ?? [], log)];
+  };
+  const repeated = uses.filter(({ first, last }) => last > first);
+  return windowsOf(
+    repeated,
+    1,
+    ({ minute }) => minute,
+    (own) => own.flatMap(factsOf),
+  );
+}
+
+function trafficOf(use: Use, evidence: string, log: WholeLog): Omit<Traffic, 'kind'> {
+  const resource = safeName(use.resource);
+  const user = safeName(use.sender.user);
+  return {
+    ...seenIn([use]),
+    evidence: [evidence],
+    about: { resource: [resource], user: [user] },
+    resource,
+    seconds: secondsOf(use),
+    observedSeconds: log.among.seconds,
+    clients: [{ user }],
+    who: describeSender(use.sender),
+  };
+}
+
+function listCost(use: Use, log: WholeLog): ListCost | undefined {
+  const { minute, lists, watches } = use;
+  if (lists < FEWEST_REPEATS) return undefined;
+  const serverSeconds = use.listMicros / 1e6;
+  const all = log.minutes.get(minute);
+  const sent = `It sent ${plural(lists, 'list')} and ${plural(watches, 'watch', 'watches')}.`;
+  return {
+    ...trafficOf(use, `${sent} The lists took ${describeSpent(serverSeconds)} together.`, log),
+    kind: 'list-cost',
+    // A policy that leaves out watches makes every informer look like a poller.
+    confidence: log.hasWatches ? 'measured' : 'inferred',
+    lists,
+    watches,
+    bytes: null,
+    serverSeconds,
+    getSeconds: all?.gets ? all.getMicros / 1e6 / all.gets : undefined,
+    throttling: wasThrottling(minute, log),
+  };
+}
+
+function briefWatches(use: Use, log: WholeLog): BriefWatches | undefined {
+  const { lists, briefWatches: brief } = use;
+  if (brief - lists < FEWEST_REPEATS) return undefined;
+  const ended = `${plural(brief, 'watch', 'watches')} ended within ${log.thresholds['watch-loop'].briefSeconds} s`;
+  return {
+    ...trafficOf(use, `${ended}, and it sent ${plural(lists, 'list')}.`, log),
+    kind: 'brief-watches',
+    watches: brief - lists,
+    lists,
+  };
+}
+
+function eventWrites(use: Use, log: WholeLog): EventWrites | undefined {
+  if (use.writes < FEWEST_REPEATS) return undefined;
+  return {
+    ...trafficOf(use, `It sent ${plural(use.writes, 'write')}.`, log),
+    kind: 'event-writes',
+    writes: use.writes,
+    components: [],
+    reason: null,
+    bytesEach: null,
+    nodes: 0,
+  };
+}
+
+/** `objects` have the most writes first. */
+function rewritesOf(use: Use, objects: readonly ObjectUse[], evidence: string, log: WholeLog): Rewrites {
+  const [top] = objects;
+  return {
+    ...trafficOf(use, evidence, log),
+    kind: 'rewrites',
+    writes: sum(objects, ({ writes }) => writes),
+    objects: objects.length,
+    hottest: top ? { namespace: safeName(top.namespace) || null, name: safeName(top.name), writes: top.writes } : null,
+    managers: [],
+    bytesEach: null,
+  };
+}
+
+function rewrites(use: Use, objects: readonly ObjectUse[], log: WholeLog): Rewrites | undefined {
+  const fewest = Math.max(FEWEST_REWRITES, REWRITES_PER_SECOND * secondsOf(use));
+  const rewritten = objects.filter(({ writes }) => writes >= fewest);
+  if (rewritten.length === 0) return undefined;
+  const evidence = `It sent ${plural(use.writes, 'write')}. The log does not show whether they changed anything.`;
+  return rewritesOf(use, rewritten, evidence, log);
+}
+
+function conflicts(use: Use, objects: readonly ObjectUse[], log: WholeLog): Rewrites | undefined {
+  if (use.conflicts < FEWEST_REPEATS) return undefined;
+  return {
+    ...rewritesOf(use, objects, `They came from ${describeSender(use.sender)}.`, log),
+    conflicts: { count: use.conflicts, of: use.writes },
+  };
+}
+
+/** Where another client took turns with this one at the object that it wrote most. `writers` are all who wrote it. */
+function turns(
+  use: Use,
+  own: ObjectUse | undefined,
+  writers: readonly ObjectUse[],
+  log: WholeLog,
+): Rewrites | undefined {
+  const rival = own && writers.find((other) => other !== own && takeTurns(own, other, secondsOf(use)));
+  if (!own || !rival) return undefined;
+  const pair = writers.filter((writer) => writer === own || writer === rival);
+  const counts = pair.map(({ writes }) => formatCount(writes)).join(' and ');
+  const users = unique(pair.map(({ sender }) => safeName(sender.user)));
+  return {
+    ...rewritesOf(
+      { ...use, ...spanOf(pair) },
+      pair,
+      `They wrote it ${counts} times. The log does not show which fields.`,
+      log,
+    ),
+    confidence: 'inferred',
+    about: { resource: [safeName(use.resource)], user: users.toSorted() },
+    clients: users.map((user) => ({ user })),
+    who: pair.map(({ sender }) => describeSender(sender)).join(' and '),
+    contested: { field: null, takeovers: 2 * Math.min(own.writes, rival.writes), isFromTurns: true },
+  };
+}
+
+/** Both write about equally often, and at the same time. A Lease is meant to change hands. */
+function takeTurns(one: ObjectUse, other: ObjectUse, seconds: number): boolean {
+  const isBalanced = 2 * Math.min(one.writes, other.writes) >= Math.max(one.writes, other.writes);
+  const together = secondsOf({ first: Math.max(one.first, other.first), last: Math.min(one.last, other.last) });
+  return isBalanced && together >= seconds / 2 && !one.resource.startsWith('leases.');
+}
