@@ -91,8 +91,9 @@ function assignRestOfPhase(type: WebhookType, links: Counted[], timing: Timing):
     .filter((link) => !isExact(link) && fittingCalls(link) >= runs / 2)
     .filter((link) => link.series.totalMs >= (neededMs(link) * runs) / 2);
 
-  // Of several, it is the one with just as many such calls as there were dry runs.
-  const [owner, rival] = suspects.length > 1 ? suspects.filter((link) => fittingCalls(link) === runs) : suspects;
+  // Of several, it is the one with about as many such calls as there were dry runs: the others' are not the probe's.
+  const hasOnlyOwnCalls = (link: Counted): boolean => fittingCalls(link) <= 1.5 * runs;
+  const [owner, rival] = suspects.length > 1 ? suspects.filter(hasOnlyOwnCalls) : suspects;
   if (owner && !rival) {
     owner.latencyMs = neededMs(owner);
     owner.attribution = 'measured';

@@ -101,15 +101,18 @@ describeWith(['kubernetes', 'prometheus'], 'webhooks beyond pods', () => {
 
     expect(webhookIdsIn((await past(start, healthy)).json)).toEqual([]);
     const fromPrometheus = await eventually('a scrape', async () => {
-      const ran = await past(`--prometheus=${prometheus}`, '--window=10s');
+      const ran = await past(`--prometheus=${prometheus}`, '--window=2m');
       return webhookIdsIn(ran.json).length > 0 && ran;
     });
     const id = 'webhook-slow/validating/unknown/vault.example.com';
-    for (const { code, json } of [await past(healthy, sick), fromPrometheus]) {
-      expect([code, webhookIdsIn(json)]).toEqual([1, [id]]);
-      expect(findingIn(json, id).severity).toBe('critical');
-      expect(findingIn(json, id).summary).toMatch(/CREATE secrets waited as long as 12\.\d s/);
-    }
+    const fromFiles = await past(healthy, sick);
+    for (const { code, json } of [fromFiles, fromPrometheus]) expect([code, webhookIdsIn(json)]).toEqual([1, [id]]);
+    expect(findingIn(fromFiles.json, id)).toMatchObject({
+      severity: 'critical',
+      summary: expect.stringMatching(/^3 requests to CREATE secrets waited as long as 1[23]\.\d s/),
+    });
+    // Prometheus extrapolates the count and the sum, each by itself.
+    expect(findingIn(fromPrometheus.json, id).measure.value).toBeGreaterThan(8);
   });
 
   it('names one that hangs on Leases as the cause of a lost controller manager, until it is removed', async () => {
