@@ -12,23 +12,57 @@ export function emptyHistogram(): Histogram {
   return { count: 0, sum: 0, buckets: [] };
 }
 
-/** Adds in place, since a scrape has tens of thousands of buckets. */
-export function addTo(total: Histogram, { count = 0, sum = 0, buckets = [] }: Partial<Histogram>): Histogram {
-  total.count += count;
-  total.sum += sum;
-  for (const [bound, upTo] of buckets) {
-    const index = total.buckets.findLastIndex(([known]) => known <= bound);
-    const bucket = total.buckets[index];
-    if (bucket?.[0] === bound) bucket[1] += upTo;
-    else if (Number.isFinite(bound)) total.buckets.splice(index + 1, 0, [bound, upTo]);
+/** A histogram that shares its bounds with others, and makes its pairs only when asked: they take eight times the room. */
+class PackedHistogram implements Histogram {
+  constructor(
+    readonly count: number,
+    readonly sum: number,
+    private readonly bounds: readonly number[],
+    private readonly counts: readonly (number | undefined)[],
+  ) {}
+
+  get buckets(): Histogram['buckets'] {
+    const buckets: Histogram['buckets'] = [];
+    this.bounds.forEach((bound, index) => {
+      const upTo = this.counts[index];
+      if (upTo !== undefined) buckets.push([bound, upTo]);
+    });
+    return buckets.sort((a, b) => a[0] - b[0]);
   }
-  return total;
+
+  toJSON(): Histogram {
+    return { count: this.count, sum: this.sum, buckets: this.buckets };
+  }
+}
+
+/** Adds up the buckets of one family's histograms, by key. A large cluster has hundreds of thousands. */
+export class BucketTable {
+  /** In the order in which they were first seen. */
+  private readonly bounds: number[] = [];
+  private readonly rows = new Map<string, (number | undefined)[]>();
+
+  add(key: string, bound: number, upTo: number): void {
+    if (!Number.isFinite(bound)) return;
+    if (!this.bounds.includes(bound)) this.bounds.push(bound);
+    const index = this.bounds.indexOf(bound);
+    let row = this.rows.get(key);
+    if (!row) {
+      row = new Array(this.bounds.length);
+      this.rows.set(key, row);
+    }
+    row[index] = (row[index] ?? 0) + upTo;
+  }
+
+  histogram(key: string, count: number, sum: number): Histogram {
+    return new PackedHistogram(count, sum, this.bounds, this.rows.get(key) ?? []);
+  }
 }
 
 /** What was added between two readings, without the buckets at either end that say nothing. */
 export function histogramSince(before: Histogram, after: Histogram): Histogram {
-  const earlier = new Map(before.buckets);
   const count = after.count - before.count;
+  if (count <= 0) return emptyHistogram();
+  const earlier = new Map(before.buckets);
   const all = after.buckets.map(([bound, upTo]): [number, number] => [bound, upTo - (earlier.get(bound) ?? 0)]);
   const buckets = all.filter((_bucket, index) => all[index + 1]?.[1] !== 0 && all[index - 1]?.[1] !== count);
   return { count, sum: Number((after.sum - before.sum).toPrecision(6)), buckets };

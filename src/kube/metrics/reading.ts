@@ -1,5 +1,5 @@
 import { most, sum } from '../../collections.ts';
-import { addTo, emptyHistogram, type Histogram, histogramSince } from './histogram.ts';
+import { BucketTable, emptyHistogram, type Histogram, histogramSince } from './histogram.ts';
 import { ANY_GROUP, COUNTERS, GAUGES, HISTOGRAMS, type Metric, PLAIN_LATENCY } from './names.ts';
 import type { Sample, SampleSink } from './scrape.ts';
 
@@ -52,17 +52,21 @@ function tableOf(rows: Iterable<[string, number]>, metric: Metric): Table {
   return Object.fromEntries(table);
 }
 
-function histogramsOf(...parts: Iterable<[string, Partial<Histogram>]>[]): Table<Histogram> {
-  const table = new Map<string, Histogram>();
-  for (const rows of parts)
-    for (const [key, part] of rows) table.set(key, addTo(table.get(key) ?? emptyHistogram(), part));
-  return Object.fromEntries(table);
+function mergeHistograms(tables: readonly Table<Histogram>[]): Table<Histogram> {
+  const buckets = new BucketTable();
+  const totals = new Map<string, { count: number; sum: number }>();
+  for (const [key, histogram] of tables.flatMap((table) => Object.entries(table))) {
+    const { count = 0, sum = 0 } = totals.get(key) ?? {};
+    totals.set(key, { count: count + histogram.count, sum: sum + histogram.sum });
+    for (const [bound, upTo] of histogram.buckets) buckets.add(key, bound, upTo);
+  }
+  return mapValues(Object.fromEntries(totals), ({ count, sum }, key) => buckets.histogram(key, count, sum));
 }
 
 /** What the series of one name add to one metric. */
 class Column {
   readonly figures = new Map<string, number>();
-  readonly histograms = new Map<string, Histogram>();
+  readonly buckets = new BucketTable();
   private labels: Sample['labels'] | undefined;
   private key: string | undefined;
 
@@ -75,13 +79,10 @@ class Column {
     // The buckets of one series share their labels.
     if (labels !== this.labels) this.key = this.metric.key(labels);
     this.labels = labels;
-    const { key, figures, histograms } = this;
+    const { key, figures } = this;
     if (key === undefined) return;
-    if (this.holdsBuckets) {
-      histograms.set(key, addTo(histograms.get(key) ?? emptyHistogram(), { buckets: [[Number(le), value]] }));
-    } else {
-      figures.set(key, combined(figures.get(key) ?? 0, value, this.metric));
-    }
+    if (this.holdsBuckets) this.buckets.add(key, Number(le), value);
+    else figures.set(key, combined(figures.get(key) ?? 0, value, this.metric));
   }
 }
 
@@ -134,12 +135,10 @@ export class ReadingBuilder implements SampleSink {
   private histograms(metric: Metric): Table<Histogram> {
     const counts = this.table(metric, '_count');
     const sums = this.table(metric, '_sum');
-    const bucketed = this.column(metric, '_bucket')?.histograms;
-    return mapValues({ ...counts, ...sums }, (_value, key) => ({
-      count: rowOf(counts, key),
-      sum: rowOf(sums, key),
-      buckets: bucketed?.get(key)?.buckets ?? [],
-    }));
+    const buckets = this.column(metric, '_bucket')?.buckets ?? new BucketTable();
+    return mapValues({ ...counts, ...sums }, (_value, key) =>
+      buckets.histogram(key, rowOf(counts, key), rowOf(sums, key)),
+    );
   }
 }
 
@@ -174,7 +173,7 @@ export function mergeReadings(readings: readonly Reading[]): Reading {
   const counters = mapValues(COUNTERS, (metric, name) => merge(metric, name));
   const gauges = mapValues(GAUGES, (metric, name) => merge(metric, name));
   const histograms = mapValues(HISTOGRAMS, (_metric, name) =>
-    histogramsOf(...readings.map(({ activity }) => Object.entries(activity[name]))),
+    mergeHistograms(readings.map(({ activity }) => activity[name])),
   );
   return { activity: { ...counters, ...histograms }, state: { ...(readings[0] ?? EMPTY_READING).state, ...gauges } };
 }

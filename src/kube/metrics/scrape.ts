@@ -31,6 +31,8 @@ export const PROCESS_START = 'process_start_time_seconds';
 /** In seconds since 1970: the year 2286. */
 const LATEST_TIME = 1e10;
 const LONGEST_LINE = 1e6;
+const NAME = /^[a-zA-Z_:][\w:]*/;
+const LAST_BOUND = /(?:^|,)le="([^"]{1,12})",?$/;
 const BUCKET_END = /^([^"]{1,12})",?\} (\S+)/;
 const LABEL = /(\w+)="((?:[^"\\]|\\.)*)",?/y;
 
@@ -44,41 +46,64 @@ export function parseMetrics(text: string, wanted: (name: string) => boolean): S
   const samples: Sample[] = [];
   // Nine lines in ten are buckets, which differ only in their last label. Those of one series share the others.
   let series: { prefix: string; sample: Sample } | undefined;
+  const labelReader = new LabelReader();
   for (let start = 0; start < text.length; ) {
     const newline = text.indexOf('\n', start);
     const end = newline < 0 ? text.length : newline;
     const line = text.slice(start, end);
     start = end + 1;
-    const rest = series && line.startsWith(series.prefix) ? BUCKET_END.exec(line.slice(series.prefix.length)) : null;
+    // Comparing a slice is several times quicker than `startsWith`.
+    const isSameSeries = series && line.slice(0, series.prefix.length) === series.prefix;
+    const rest = series && isSameSeries ? BUCKET_END.exec(line.slice(series.prefix.length)) : null;
     if (series && rest) {
       const { name, labels } = series.sample;
       samples.push({ name, labels, le: rest[1], value: Number(rest[2]) });
       continue;
     }
-    const name = /^[a-zA-Z_:][\w:]*/.exec(line)?.[0];
+    const name = NAME.exec(line)?.[0];
     if (!name || !wanted(name)) continue;
-    // A copy, because a slice would keep the whole reply alive.
-    const sample = parseSample(Buffer.from(line).toString(), name.length);
+    const sample = parseSample(line, name, labelReader);
     samples.push(sample);
     series = sample.le === undefined ? undefined : { prefix: line.slice(0, line.lastIndexOf('le="') + 4), sample };
   }
   return samples;
 }
 
-function parseSample(line: string, nameLength: number): Sample {
-  const labels: Record<string, string> = {};
-  let position = nameLength;
-  if (line[position] === '{') {
-    position += 1;
-    LABEL.lastIndex = position;
-    for (let match = LABEL.exec(line); match; match = LABEL.exec(line)) {
-      labels[match[1] ?? ''] = unescaped(match[2] ?? '');
-      position = LABEL.lastIndex;
-    }
-    position += 1;
+/** A slice of a string keeps the whole of it alive. */
+const copyOf = (slice: string): string => Buffer.from(slice).toString();
+
+/** Remembers the last labels, since the buckets, the sum and the count of a histogram repeat them. */
+class LabelReader {
+  private text = '';
+  private labels: Sample['labels'] = {};
+
+  read(text: string): Sample['labels'] {
+    if (text === this.text) return this.labels;
+    this.text = copyOf(text);
+    this.labels = {};
+    LABEL.lastIndex = 0;
+    for (let match = LABEL.exec(this.text); match; match = LABEL.exec(this.text))
+      this.labels[match[1] ?? ''] = unescaped(match[2] ?? '');
+    return this.labels;
   }
-  const value = line.slice(position).trim().split(' ')[0] || 'NaN';
-  return { name: line.slice(0, nameLength), labels, le: labels.le, value: Number(value.replace('Inf', 'Infinity')) };
+}
+
+function parseSample(line: string, name: string, labelReader: LabelReader): Sample {
+  const labelsEnd = line[name.length] === '{' ? line.lastIndexOf('}') : name.length;
+  const labelText = line.slice(name.length + 1, labelsEnd);
+  const lastBound = name.endsWith('_bucket') ? LAST_BOUND.exec(labelText) : null;
+  const labels = labelReader.read(lastBound ? labelText.slice(0, lastBound.index) : labelText);
+  const value =
+    line
+      .slice(labelsEnd + 1)
+      .trim()
+      .split(' ')[0] || 'NaN';
+  return {
+    name: copyOf(name),
+    labels,
+    le: lastBound?.[1] ?? labels.le,
+    value: Number(value.replace('Inf', 'Infinity')),
+  };
 }
 
 function unescaped(text: string): string {
