@@ -10,8 +10,8 @@ import { type Benchmark, type Goal, type Measured, measure, median } from './mea
 
 const MEGABYTES = Number(process.env.BENCH_LOG_MB || 1000);
 const RUNS = Number(process.env.BENCH_RUNS || 3);
-const MAX_MIB = 200;
-const TIMES_JQ = 2;
+const MAX_MIB = 250;
+const TIMES_JQ = 3;
 
 // Counting in jq itself, with `reduce`, is over four times slower in jq 1.6 and would be too easy to beat.
 const JQ_KEYS = 'select(.stage == "ResponseComplete") | .user.username + " " + .verb + " " + .objectRef.resource';

@@ -45,9 +45,8 @@ function withoutFirstStages(lines: string[]): string[] {
   const followed = new Set<string>();
   const kept = lines.reverse().filter((line) => {
     const [, id, stage] = ID_AND_STAGE.exec(line) ?? [];
-    const isOneEvent = id && line.endsWith('}') && !line.includes('"auditID"', line.indexOf('"stage"'));
-    if (!isOneEvent) return true;
-    if (stage === 'RequestReceived') return !followed.delete(id);
+    if (!id || !line.endsWith('}')) return true;
+    if (stage === 'RequestReceived') return !followed.delete(id) || line.includes('{"kind"', 1);
     followed.add(id);
     return true;
   });

@@ -42,6 +42,10 @@ interface UserAgentAccount extends Account {
 
 export const nameOf = ({ user, userAgent }: Sender): string => `${user}\n${userAgent}`;
 
+/** One number for a client in a minute. It is a quicker key than any text. */
+export const clientMinute = ({ number }: ClientAccount, minute: number): number =>
+  number * 2 ** 20 + (minute % 2 ** 20);
+
 const noLoad = (): Load => ({
   requests: 0,
   lists: 0,

@@ -2,7 +2,7 @@ import type { RequestRecord } from '../record.ts';
 import { minuteOf } from '../span.ts';
 import { isForOneObject } from '../traits.ts';
 import { BoundedMap } from './bounded-map.ts';
-import type { ClientAccount, Sender } from './clients.ts';
+import { type ClientAccount, clientMinute, type Sender } from './clients.ts';
 
 const MAX_MINUTES = 100_000;
 const MAX_CLIENT_TIMES = 20_000;
@@ -37,19 +37,20 @@ export interface MinutesSeen {
 /** The server's work, minute by minute and client by client. */
 export class Minutes {
   private readonly minutes = new BoundedMap<Minute, number>(MAX_MINUTES, ({ requests }) => requests);
-  private readonly clientTimes = new BoundedMap<ClientTime>(MAX_CLIENT_TIMES, ({ micros }) => micros);
+  private readonly clientTimes = new BoundedMap<ClientTime, number>(MAX_CLIENT_TIMES, ({ micros }) => micros);
 
   get hasDroppedHeavy(): boolean {
     return this.minutes.hasDropped;
   }
 
   /** For the last stage of a request that is not long-running. */
-  ended(record: RequestRecord, { number, sender }: ClientAccount): void {
+  ended(record: RequestRecord, client: ClientAccount): void {
+    const { sender } = client;
     const { verb, resource, subresource, shares } = record;
     const micros = Math.max(0, (record.micros ?? 0) - (shares?.queue ?? 0));
     const total = this.at(record);
     const { minute } = total;
-    const own = this.clientTimes.at(`${minute} ${number}`, () => ({ minute, sender, requests: 0, micros: 0 }));
+    const own = this.clientTimes.at(clientMinute(client, minute), () => ({ minute, sender, requests: 0, micros: 0 }));
     own.requests += 1;
     own.micros += micros;
     total.requests += 1;
