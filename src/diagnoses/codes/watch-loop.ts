@@ -33,7 +33,7 @@ export const watchLoop = defineDiagnosis({
     return {
       ...blame(fact),
       severity: rate >= criticalPerSecond ? 'critical' : 'warning',
-      summary: `${whoOf(fact)} opens ${formatRate(rate)} watches of ${fact.resource} a second, and each ends at once`,
+      summary: `${whoOf(fact)} ${fact.clients.length > 1 ? 'open' : 'opens'} ${formatRate(rate)} watches of ${fact.resource} a second, and each ends at once`,
       measure: { value: rate, unit: 'watches/s', threshold: warningPerSecond },
       explanation: ['Most often the client retries an expired resource version, and so has stopped seeing changes.'],
       fixes: [

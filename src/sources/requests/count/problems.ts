@@ -1,6 +1,7 @@
 import type { Thresholds } from '../../../diagnoses/list.ts';
 import { classify } from '../../../troubles/catalogue.ts';
-import { kindOf, type Trouble, type TroubleKind } from '../../../troubles/troubles.ts';
+import { kindOf, type Trouble } from '../../../troubles/troubles.ts';
+import { failedCallIn } from '../../../troubles/webhook-calls.ts';
 import { copyOfName, type Phase, type RequestRecord, type Shares } from '../record.ts';
 import { extend, periodOf, type Span } from '../span.ts';
 import { durationOf, isForOneObject, isLongRunning } from '../traits.ts';
@@ -19,8 +20,8 @@ const BUILT_IN = /^[^.]*(?:\.[^.]*)?$|(?<!metrics)\.k8s\.io$/;
 /** The kinds of fact that are a plain count of errors. */
 export const COUNTED_KINDS = ['leader-errors'] as const;
 
-/** An error of one of these kinds has a fact of its own. Any other 5xx is a `server-error`. */
-const OWN_FACTS: readonly TroubleKind[] = ['etcd-latency', 'etcd-space', 'failed-conversion', ...COUNTED_KINDS];
+/** These have a fact of their own too. Any other 5xx is a `server-error`. */
+const MEASURED_TROUBLES: readonly Trouble[] = ['etcd-timeout', 'quota-full', 'conversion-failed'];
 
 /** A part of a request that took too long, `own` being what is left after webhooks and the queue. */
 type Delay = 'own' | 'etcd' | 'etcd-stall' | 'queue' | Phase;
@@ -58,7 +59,7 @@ export function objectiveSecondsOf(verb: string, thresholds: Thresholds): number
 
 /** One write that finds etcd full is a fault, and so is one failed conversion. */
 function weighProblem({ problem, count }: ProblemSeen): number {
-  const isRareFault = problem === 'quota-full' || problem === 'disk-full' || problem === 'conversion-failed';
+  const isRareFault = problem === 'quota-full' || problem === 'conversion-failed';
   return isRareFault ? HEAVY_COUNT * count : count / HEAVY_COUNT;
 }
 
@@ -151,13 +152,18 @@ export class Problems {
   }
 }
 
+function hasOwnFact(trouble: Trouble): boolean {
+  return MEASURED_TROUBLES.includes(trouble) || COUNTED_KINDS.some((kind) => kind === kindOf(trouble));
+}
+
 function failureOf(record: RequestRecord): [Problem, detail: string] | undefined {
   const { code, message, resource, subresource, user, userAgent } = record;
   const wording = message ? classify(message)?.wording : undefined;
   const kind = wording && kindOf(wording.trouble);
+  if (kind === 'lookalike') return undefined;
+  if (wording && hasOwnFact(wording.trouble)) return [wording.trouble, wording.says ?? ''];
   // Failed calls to webhooks are counted with those that failed open.
-  if (kind === 'lookalike' || kind === 'webhook-calls') return undefined;
-  if (wording && kind && OWN_FACTS.includes(kind)) return [wording.trouble, wording.says ?? ''];
+  if (code >= 500 && failedCallIn(message)) return undefined;
   // A disruption budget answers 429 too, and an export may have left out its message.
   if (code === 429) return subresource === 'eviction' && kind !== 'queue-use' ? undefined : ['throttled', userAgent];
   return resource && !isLongRunning(record) ? ['server-error', user] : undefined;

@@ -11,7 +11,7 @@ import { type ActivitySeen, FEWEST_REPEATS, type ObjectUse, type Use } from '../
 import { nameOf } from '../count/clients.ts';
 import { secondsOf, spanOf } from '../span.ts';
 import { isEvents } from '../traits.ts';
-import { describeSender, describeSpent, safeName } from '../wording.ts';
+import { describeSender, describeSpent, describeUserAgent, safeName } from '../wording.ts';
 import { seenIn, type WholeLog, wasThrottling, windowsOf } from './seen.ts';
 
 /** What counts as rewritten again and again. Objects that pass through a few states, as Jobs do, stay below it. */
@@ -22,6 +22,8 @@ const keyOfUse = ({ minute, resource, sender }: Use | ObjectUse): string => `${m
 
 const keyOfObject = ({ minute, resource, subresource, namespace, name }: ObjectUse): string =>
   `${minute} ${resource}/${subresource} ${namespace}/${name}`;
+
+const NAMED_USERS = 5;
 
 const mostWritesFirst = (a: ObjectUse, b: ObjectUse): number => b.writes - a.writes;
 
@@ -37,13 +39,35 @@ export function activityWindows({ uses, objects }: ActivitySeen, log: WholeLog):
     const writers = own[0] && writersByObject.get(keyOfObject(own[0]));
     return [...reads, rewrites(use, own, log), conflicts(use, own, log), turns(use, own[0], writers ?? [], log)];
   };
-  const repeated = uses.filter(({ first, last }) => last > first);
-  return windowsOf(
-    repeated,
-    1,
-    ({ minute }) => minute,
-    (own) => own.flatMap(factsOf),
-  );
+  const factsOfMinute = (own: Use[]): (Fact | undefined)[] => {
+    const fleets = groupBy(own, ({ resource, sender }) => `${resource} ${sender.userAgent}`);
+    return [...own.flatMap(factsOf), ...[...fleets.values()].flatMap((fleet) => fleetReads(fleet, log))];
+  };
+  return windowsOf(uses, 1, ({ minute }) => minute, factsOfMinute);
+}
+
+/** The reads of all users of one user agent together, such as an agent with an account in each namespace. */
+function fleetReads(fleet: readonly Use[], log: WholeLog): (Fact | undefined)[] {
+  const [first, second] = fleet;
+  if (!first || !second) return [];
+  const total = (field: 'lists' | 'listMicros' | 'watches' | 'briefWatches'): number => sum(fleet, (use) => use[field]);
+  const together: Use = {
+    ...first,
+    ...spanOf(fleet),
+    lists: total('lists'),
+    listMicros: total('listMicros'),
+    watches: total('watches'),
+    briefWatches: total('briefWatches'),
+  };
+  const ofFleet = (fact: ListCost | BriefWatches | undefined, field: 'listMicros' | 'briefWatches') => {
+    const members = fleet.filter((use) => use[field] > 0).sort((a, b) => b[field] - a[field]);
+    // One user that does half of it has a fact of its own, in which the others are not blamed.
+    if (!fact || 2 * (members[0]?.[field] ?? 0) >= together[field]) return undefined;
+    const clients = members.slice(0, NAMED_USERS).map(({ sender }) => ({ user: safeName(sender.user) }));
+    const who = `${plural(members.length, 'user')} with ${describeUserAgent(first.sender.userAgent)}`;
+    return { ...fact, about: { resource: [fact.resource] }, clients, who };
+  };
+  return [ofFleet(listCost(together, log), 'listMicros'), ofFleet(briefWatches(together, log), 'briefWatches')];
 }
 
 function trafficOf(use: Use, evidence: string, log: WholeLog): Omit<Traffic, 'kind'> {
@@ -66,7 +90,7 @@ function listCost(use: Use, log: WholeLog): ListCost | undefined {
   if (lists < FEWEST_REPEATS) return undefined;
   const serverSeconds = use.listMicros / 1e6;
   const all = log.minutes.get(minute);
-  const sent = `It sent ${plural(lists, 'list')} and ${plural(watches, 'watch', 'watches')}.`;
+  const sent = `There were ${plural(lists, 'list')} and ${plural(watches, 'watch', 'watches')}.`;
   return {
     ...trafficOf(use, `${sent} The lists took ${describeSpent(serverSeconds)} together.`, log),
     kind: 'list-cost',
@@ -86,7 +110,7 @@ function briefWatches(use: Use, log: WholeLog): BriefWatches | undefined {
   if (brief - lists < FEWEST_REPEATS) return undefined;
   const ended = `${plural(brief, 'watch', 'watches')} ended within ${log.thresholds['watch-loop'].briefSeconds} s`;
   return {
-    ...trafficOf(use, `${ended}, and it sent ${plural(lists, 'list')}.`, log),
+    ...trafficOf(use, `${ended}, beside ${plural(lists, 'list')}.`, log),
     kind: 'brief-watches',
     watches: brief - lists,
     lists,

@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
+import { BYTES_BEFORE_WORKERS } from '../../../../src/sources/input/parser-pool.ts';
 import { apipressure, PLUGIN, PLUGIN_NODE, ROOT } from '../../../lab/run.ts';
-import { audit, jsonLines, request } from './events.ts';
+import { audit, jsonLines, request, times } from './events.ts';
 
 const SAMPLES = `${ROOT}fixtures/audit`;
 
@@ -36,6 +37,13 @@ describe('kubectl apipressure audit', () => {
     const { data } = await audit([readFileSync(`${SAMPLES}/${file}`)]);
     expect([data.requests, data.skippedLines, data.clients[0].user]).toEqual([requests, 0, user]);
     expect(data.clients[0].requests).toBeGreaterThan(requests / 2);
+  });
+
+  it('reads a log that is large enough for workers, from the bundle', async () => {
+    const input = jsonLines(times(15_000, (index) => request({ at: index / 100 })));
+    const { json } = await apipressure(['audit', '-o', 'json'], { input });
+    expect(input.length).toBeGreaterThan(1.5 * BYTES_BEFORE_WORKERS);
+    expect(json.checks.audit.data).toMatchObject({ requests: 15_000, unfinished: 0, skippedLines: 0 });
   });
 
   it('exits 2 for a log with no audit event, and for a bad time', async () => {

@@ -280,6 +280,14 @@ describe('findings', () => {
     expect(findings[0].summary).toMatch(/^3,000 service accounts with fabric8\/6\.9\.2 relisted pods in a loop/);
   });
 
+  it('add up pollers that share a user agent, unless one of them does most of it', async () => {
+    const poll = (who) => spread(600, 10, (index) => ({ ...who(index), verb: 'list', took: 0.2 }));
+    const [fleet] = (await audit([[...STEADY, ...poll(account)]])).findings;
+    expect(fleet.summary).toMatch(/^600 users with fabric8\/6\.9\.2 list pods 10 times a second/);
+    const [one] = (await audit([[...STEADY, ...poll((index) => (index % 10 ? {} : account(index)))]])).findings;
+    expect(one.culprit).toEqual({ user: FLINK.user });
+  });
+
   it('tell two storms apart, and report the larger', async () => {
     const { findings, data } = await audit([[...rounds(100), ...rounds(200, { start: 500, perSecond: 20 })]]);
     expect(data.storms.map(({ lists }) => lists)).toEqual([200, 100]);
