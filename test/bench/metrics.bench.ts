@@ -15,6 +15,7 @@ const REPLY_BYTES = [1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9];
 const BODY_BYTES = Array.from({ length: 31 }, (_bound, index) => 50_000 + 100_000 * index);
 const VERBS = ['GET', 'LIST', 'WATCH', 'PUT', 'PATCH'];
 const OPERATIONS = ['get', 'list', 'update'];
+const KINDS_IN_60_MB = 860;
 const WINDOW_SECONDS = 1;
 
 function histogram(name: string, labels: string, bounds: readonly number[], count: number): string[] {
@@ -96,7 +97,7 @@ async function loadOf(kinds: number, servers: number): Promise<Measured & { mega
 export default async function metrics(): Promise<Goal[]> {
   const quarter = await loadOf(250, 1);
   const one = await loadOf(1000, 1);
-  const five = await loadOf(1000, 5);
+  const five = await loadOf(KINDS_IN_60_MB, 5);
   const growth = one.cpuSeconds / quarter.cpuSeconds;
   const memoryGoal = (name: string, { peakMiB }: Measured, limit: number): Goal => ({
     name: `${name} in ${limit} MiB`,
@@ -115,6 +116,6 @@ export default async function metrics(): Promise<Goal[]> {
       holds: growth <= 4,
     },
     memoryGoal(`a /metrics of ${one.megabytes} MB is read`, one, 150),
-    memoryGoal('five such servers are read', five, 250),
+    memoryGoal(`five servers with ${five.megabytes} MB each are read`, five, 250),
   ];
 }

@@ -29,15 +29,19 @@ export function startFight(lab: Lab): Traffic {
   );
 }
 
-/** A ConfigMap of 200 kB, rewritten five times a second. */
+/** A ConfigMap of 200 kB, rewritten five times a second. One write at a time, since the server retries those that cross. */
 export function startHotConfigMap(lab: Lab): Traffic {
   const api = lab.apiAs('flag-sync');
-  return repeat(lab, 5, () =>
+  const rewrite = (): Promise<unknown> =>
     api.request('PUT', `${configMapsIn('shop')}/flags`, {
       metadata: { name: 'flags' },
       data: { flags: `${randomUUID()}${PRIVATE_TEXT}`.padEnd(200_000, '.') },
-    }),
-  );
+    });
+  let last: Promise<unknown> = Promise.resolve();
+  return repeat(lab, 5, () => {
+    last = last.then(rewrite, rewrite);
+    return last;
+  });
 }
 
 export function startEventFlood(lab: Lab): Traffic {

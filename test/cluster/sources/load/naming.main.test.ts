@@ -7,6 +7,7 @@ import {
   startFight,
   startHotConfigMap,
 } from '../../../lab/incidents/writers.ts';
+import { eventually } from '../../../lab/processes.ts';
 import { describeWith, useLab } from '../../../lab/suite.ts';
 import { during, repeat } from '../../../lab/traffic.ts';
 import { configMapsIn } from '../../../lab/workloads.ts';
@@ -36,7 +37,14 @@ describeWith(['kubernetes'], 'who loads the server', () => {
 
   it('finds the writers, and from the metrics alone where it may not watch', async () => {
     const traffic = [startFight(lab()), startHotConfigMap(lab()), startEventFlood(lab())];
-    const [full, blind] = await during(traffic, () => Promise.all([load(), load(monitor)]));
+    const [full, blind] = await during(traffic, async () => {
+      // On a busy machine, the writers need some seconds to open their connections and reach their pace.
+      await eventually('the flood', async () => {
+        const { metadata } = await lab().api.get('/api/v1/namespaces/shop/events?limit=1');
+        return metadata.remainingItemCount > 100;
+      });
+      return Promise.all([load(), load(monitor)]);
+    });
     expect(alarmsOf(full).sort()).toEqual([
       'event-flood/events',
       'hot-writer/configmaps',
