@@ -17,7 +17,9 @@ class ParserThread<Result> {
   private failure: unknown;
 
   constructor(script: string) {
-    this.worker = new Worker(script, { eval: true, execArgv: [] });
+    // A worker keeps nothing from one block to the next.
+    const resourceLimits = { maxYoungGenerationSizeMb: 6 };
+    this.worker = new Worker(script, { eval: true, execArgv: [], resourceLimits });
     this.worker.on('message', (result: Result) => this.waiting.shift()?.resolve(result));
     this.worker.on('error', (error) => {
       this.failure = error;

@@ -80,7 +80,7 @@ export async function readLines(files: readonly string[], control: ReadControl, 
  * threads for collections that are over at once.
  */
 function tuneCollectorForStreaming(): void {
-  setFlagsFromString('--heap-growing-percent=30');
+  setFlagsFromString('--heap-growing-percent=20');
   setFlagsFromString('--semi-space-growth-factor=1');
   setFlagsFromString('--no-parallel-scavenge');
 }

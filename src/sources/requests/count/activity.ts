@@ -6,7 +6,7 @@ import { isEvents, startsFullRead } from '../traits.ts';
 import { BoundedMap } from './bounded-map.ts';
 import type { ClientAccount, Sender } from './clients.ts';
 
-const MAX_ROWS = 24_000;
+const MAX_ROWS = 16_000;
 
 export const SLOT_SECONDS = 5;
 

@@ -6,7 +6,7 @@ import { fingerprint } from './fingerprint.ts';
 
 export const MAX_CLIENTS = 20_000;
 const MAX_USER_AGENTS = 4000;
-const MAX_DROPPED = 100_000;
+const MAX_DROPPED = 60_000;
 const REPORTED_CLIENTS = 1000;
 const REPORTED_USER_AGENTS = 50;
 

@@ -5,7 +5,7 @@ import { BoundedMap } from './bounded-map.ts';
 import { type ClientAccount, clientMinute, type Sender } from './clients.ts';
 
 const MAX_MINUTES = 100_000;
-const MAX_CLIENT_TIMES = 20_000;
+const MAX_CLIENT_TIMES = 8000;
 
 /** All requests that arrived in one minute. Long-running ones count only where they were throttled. */
 export interface Minute {
