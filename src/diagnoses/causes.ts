@@ -1,6 +1,6 @@
 import { groupBy } from '../collections.ts';
 import { type Finding, severityRank } from '../report/model.ts';
-import type { Seen, Topic } from './diagnosis.ts';
+import type { Seen, Topic, Verdict } from './diagnosis.ts';
 import { DIAGNOSES, FINDING_CODES, type FindingCode } from './list.ts';
 import type { Symptom } from './symptoms.ts';
 
@@ -9,6 +9,7 @@ export interface Diagnosed {
   finding: Finding;
   fact: Seen;
   onlyAsCause?: boolean;
+  yieldsTo?: Verdict['yieldsTo'];
 }
 
 /** How long after its cause has ended a symptom may begin. */

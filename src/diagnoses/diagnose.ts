@@ -2,7 +2,6 @@ import { compact, unique } from '../collections.ts';
 import type { Finding } from '../report/model.ts';
 import { type Diagnosed, symptomsOf } from './causes.ts';
 import type { Diagnosis, DiagnosisContext, Seen, Verdict } from './diagnosis.ts';
-import { type Logged, verdictOnLog } from './facts/logged.ts';
 import { writeFixes } from './fix.ts';
 import { DIAGNOSES, type Fact, FINDING_CODES, type FindingCode, type Thresholds } from './list.ts';
 
@@ -16,12 +15,9 @@ const OPENINGS = { measured: '', inferred: '', likely: 'Probably: ', guess: 'A g
 
 /** What the diagnoses that take this kind of fact make of it. */
 export function verdictsOn(fact: Fact, settings: DiagnoseSettings): [FindingCode, Verdict][] {
-  const loggedCode = /^log:(.+)/.exec(fact.kind)?.[1];
   return FINDING_CODES.flatMap((code): [FindingCode, Verdict][] => {
-    const { takes, diagnose, diagnoseLog }: Diagnosis = DIAGNOSES[code];
+    const { takes, diagnose }: Diagnosis = DIAGNOSES[code];
     const limits = settings.thresholds[code];
-    const ofLog = code === loggedCode && diagnoseLog?.(fact as Logged, limits);
-    if (ofLog) return [[code, verdictOnLog(fact as Logged, ofLog)]];
     const verdict = takes.includes(fact.kind) && diagnose(fact, limits, settings);
     return verdict ? [[code, verdict]] : [];
   });
@@ -33,20 +29,30 @@ export function diagnoseAll(check: string, facts: readonly Fact[], settings: Dia
     verdictsOn(fact, settings).map(([code, verdict]) => ({
       fact,
       onlyAsCause: verdict.onlyAsCause,
+      yieldsTo: verdict.yieldsTo,
       finding: findingOf(code, check, fact, verdict, settings),
     })),
   );
 }
 
-/** Beside a sure finding that it cannot explain, a doubtful one is only information, so that it does not lead. */
+/**
+ * Weighs one source's findings against each other. A guess is dropped beside any other finding. One is only info, so
+ * that it does not lead, beside a sure one that it yields to or, if it is doubtful itself, that it cannot explain.
+ */
 export function demoteDoubtful(all: readonly Diagnosed[]): Diagnosed[] {
   const isDoubtful = ({ fact }: Diagnosed): boolean => OPENINGS[fact.confidence] !== '';
-  const sureCodes = unique(all.filter((one) => !isDoubtful(one)).map(({ finding }) => finding.code));
+  const isGuess = ({ fact }: Diagnosed): boolean => fact.confidence === 'guess';
+  const sure = all.filter((one) => !isDoubtful(one));
+  const sureCodes = unique(sure.map(({ finding }) => finding.code));
   const explains = (cause: string, symptom: string): boolean =>
     cause === symptom || symptomsOf(cause).some(({ code, sharing }) => code === symptom && !sharing);
-  return all.map((one) => {
-    const isOutweighed = isDoubtful(one) && !sureCodes.every((sure) => explains(one.finding.code, sure));
-    return isOutweighed ? { ...one, finding: { ...one.finding, severity: 'info' } } : one;
+  const kept = all.every(isGuess) ? all : all.filter((one) => !isGuess(one));
+  return kept.map((one) => {
+    const { finding, yieldsTo } = one;
+    const yields =
+      yieldsTo && sure.some((other) => other.finding.code !== finding.code && yieldsTo(other.finding.code, other.fact));
+    const isOutweighed = isDoubtful(one) && !sureCodes.every((code) => explains(finding.code, code));
+    return yields || isOutweighed ? { ...one, finding: { ...finding, severity: 'info' } } : one;
   });
 }
 
@@ -62,7 +68,7 @@ export function findingOf(
   return {
     id: [code, ...(key ?? [subject])].join('/'),
     code,
-    severity,
+    severity: fact.confidence === 'guess' && severity === 'critical' ? 'warning' : severity,
     check,
     subject,
     namespace: fact.namespace ?? null,

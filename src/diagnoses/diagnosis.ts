@@ -1,6 +1,5 @@
 import type { Culprit, Severity } from '../report/model.ts';
 import type { Commands } from '../text/shell.ts';
-import type { Logged } from './facts/logged.ts';
 import type { Advice, Step } from './fix.ts';
 import type { Symptom } from './symptoms.ts';
 
@@ -58,6 +57,8 @@ export interface Verdict extends Remedies {
   inferred?: boolean;
   /** It is reported only where it explains another finding. */
   onlyAsCause?: boolean;
+  /** Whether another finding gives rise to the same signs. Beside such a one from its source, it is only info. */
+  yieldsTo?: (code: string, fact: Seen) => boolean;
   /** Its empty fields are left out. */
   culprit?: { [Field in keyof Culprit]?: Optional<Culprit[Field]> };
 }
@@ -69,16 +70,6 @@ export interface Remedies {
   fixes: Advice;
   /** The live check that confirms it. It is the first fix where the fact came from a file. */
   confirm?: Step;
-}
-
-/** What a diagnosis adds to the lines of a log, which give the subject and the measure themselves. */
-export interface LogVerdict extends Remedies {
-  /** The clause that leads up to what the lines say. */
-  opening: string;
-  /** By default, it is critical where the lines show a failure. */
-  isCritical?: boolean;
-  /** Codes that give rise to the same lines. Where the log shows one of them, this one is only info. */
-  explainedBy?: readonly string[];
 }
 
 /** All that is known about one finding code. docs/findings.md and the config file's schema are made from these. */
@@ -98,12 +89,10 @@ export interface Diagnosis<Facts extends Seen = Seen, Limit extends string = str
   takes: readonly NoInfer<Facts>['kind'][];
   /** Pure. Gives nothing where the fact is no fault. */
   diagnose(fact: Facts, limits: Record<NoInfer<Limit>, number>, context: DiagnosisContext): Verdict | undefined;
-  /** The same for the lines of a log that word this code. */
-  diagnoseLog?(lines: Logged, limits: Record<NoInfer<Limit>, number>): LogVerdict | undefined;
 }
 
 export function defineDiagnosis<Facts extends Seen, Limit extends string = never>(
-  diagnosis: Pick<Diagnosis, 'title' | 'meaning' | 'subject' | 'rule'> & Partial<Diagnosis<Facts, Limit>>,
+  diagnosis: Omit<Diagnosis<Facts, Limit>, 'thresholds' | 'causes'> & Partial<Diagnosis<Facts, Limit>>,
 ): Diagnosis<Facts, Limit> {
-  return { thresholds: {} as Record<Limit, Threshold>, causes: [], takes: [], diagnose: () => undefined, ...diagnosis };
+  return { thresholds: {} as Record<Limit, Threshold>, causes: [], ...diagnosis };
 }

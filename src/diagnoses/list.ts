@@ -45,8 +45,6 @@ import { webhookRisky } from './codes/webhook-risky.ts';
 import { webhookSlow } from './codes/webhook-slow.ts';
 import { webhookUnreachable } from './codes/webhook-unreachable.ts';
 import { writeConflict } from './codes/write-conflict.ts';
-import type { Seen } from './diagnosis.ts';
-import type { Logged } from './facts/logged.ts';
 
 /** In the order that ranks findings of one severity: what stops the whole cluster before what stops one client. */
 export const DIAGNOSES = {
@@ -103,15 +101,10 @@ type Diagnoses = typeof DIAGNOSES;
 
 export type FindingCode = keyof Diagnoses;
 
-/** A diagnosis that reads only logs names no kind of fact. */
-type FactsOf<One> = One extends { diagnose(fact: infer Facts, ...rest: never): unknown }
-  ? Seen extends Facts
-    ? never
-    : Facts
-  : never;
+type FactsOf<One> = One extends { diagnose(fact: infer Facts, ...rest: never): unknown } ? Facts : never;
 
 /** Whatever some diagnosis takes. */
-export type Fact = FactsOf<Diagnoses[FindingCode]> | Logged;
+export type Fact = FactsOf<Diagnoses[FindingCode]>;
 
 export type Thresholds = { [Code in FindingCode]: Record<keyof Diagnoses[Code]['thresholds'], number> };
 

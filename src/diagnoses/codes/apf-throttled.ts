@@ -2,6 +2,7 @@ import { compact } from '../../collections.ts';
 import { isOwnLimit } from '../../text/kubernetes-names.ts';
 import { formatCount, formatMs, plural } from '../../text/quantities.ts';
 import { defineDiagnosis, type Remedies, type Seen } from '../diagnosis.ts';
+import { fewestIn } from '../facts/errors.ts';
 import { kubectl, look, runCheck } from '../fix.ts';
 import { auditFix } from '../fixes/clients.ts';
 
@@ -10,7 +11,8 @@ export interface QueueUse extends Seen<'queue-use'> {
   /** Null where the source cannot tell levels apart, and `subject` then says what was counted. */
   level: string | null;
   subject: string;
-  requests: number;
+  /** Null where the source sees only those that fared badly. */
+  requests: number | null;
   rejected: number;
   /** Those that waited longer than `waitSeconds`. */
   delayed: number;
@@ -40,8 +42,8 @@ export const apfThrottled = defineDiagnosis({
   title: 'Requests are queued or rejected',
   meaning:
     'The API server has no free seat for some requests, so Priority and Fairness makes them wait or answers 429.',
-  subject: 'the priority level, or what the log names',
-  rule: "A warning on any rejection, this tool's own requests included, on long waits or on a long queue. Critical when a large share is rejected, any request of leader-election, node-high or system, or a log shows 429 replies. A level that one of this tool's fixes made does not count.",
+  subject: 'the priority level, or cluster where none is named',
+  rule: "A warning on any rejection, this tool's own requests included, on long waits or on a long queue. Critical when a large share is rejected, or a request of leader-election, node-high or system. Over a past period rejections count from `minimumCount`, and in an excerpt from one. Where the number of all requests is not known, no share is. A level that one of this tool's fixes made does not count.",
   thresholds: {
     waitSeconds: { default: 0.2, about: 'A wait in a queue that counts as long, in seconds' },
     warningPercent: { default: 5, about: "The percentage of a level's requests that wait long, for a warning" },
@@ -59,31 +61,32 @@ export const apfThrottled = defineDiagnosis({
     const { level, subject, requests, rejected, delayed, waiting, whose } = fact;
     // What this tool's own limit holds back is the fix at work.
     if (isOwnLimit(level)) return undefined;
+    const fewest = fewestIn(fact, limits.minimumCount);
     const reaches = (count: number, percent: number): boolean =>
-      count >= limits.minimumCount && 100 * count >= percent * requests;
+      count >= fewest && 100 * count >= percent * (requests ?? 0);
     const isQueueing = reaches(delayed, limits.warningPercent);
     // Any long stretch of history holds a stray rejection.
-    const isRejecting = rejected >= (fact.during ? limits.minimumCount : 1);
+    const isRejecting = rejected >= (fact.during || fact.among ? fewest : 1);
     if (!isRejecting && !isQueueing && waiting < limits.waitingCount) return undefined;
-    const ofAll = `of ${plural(requests, 'request')}${whose ? ` ${whose}` : ''}`;
+    const describe = (count: number): string =>
+      requests === null
+        ? plural(count, 'request')
+        : `${formatCount(count)} of ${plural(requests, 'request')}${whose ? ` ${whose}` : ''}`;
     const [first, ...others] = compact([
-      isRejecting && `rejected ${formatCount(rejected)} ${ofAll} with 429`,
-      isQueueing && `kept ${formatCount(delayed)} ${ofAll} waiting over ${formatMs(limits.waitSeconds * 1000)}`,
+      isRejecting && `rejected ${describe(rejected)} with 429`,
+      isQueueing && `kept ${describe(delayed)} waiting over ${formatMs(limits.waitSeconds * 1000)}`,
       waiting > 0 && `has ${plural(waiting, 'request')} in its queues`,
     ]);
+    const isShedding =
+      requests !== null && rejected >= limits.minimumCount && reaches(rejected, limits.criticalPercent);
     const isVital = isRejecting && VITAL_LEVELS.includes(subject);
     return {
-      severity: isVital || reaches(rejected, limits.criticalPercent) ? 'critical' : 'warning',
+      severity: isVital || isShedding ? 'critical' : 'warning',
       subject,
       summary: `${level ? `Priority level "${level}"` : 'The API server'} ${first}`,
       measure: { value: Math.max(rejected + delayed, waiting), unit: 'requests' },
       explanation: others.map((other) => `It ${other}.`),
       ...adviceFor(level),
     };
-  },
-  diagnoseLog({ failed, longestSeconds, names }, { waitSeconds }) {
-    if (isOwnLimit(names.priorityLevel)) return undefined;
-    if (!failed && (longestSeconds ?? Infinity) < waitSeconds) return undefined;
-    return { opening: "The API server's flow control is shedding load", ...adviceFor(names.priorityLevel) };
   },
 });

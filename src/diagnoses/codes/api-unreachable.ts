@@ -6,13 +6,17 @@ import { type Advice, kubectl, look, runCheck } from '../fix.ts';
 export interface ConnectionFailed extends Seen<'connection-failed'> {
   /** As the user knows it: `https://api.example.com:6443`. */
   address: string;
-  host: string;
+  host: string | null;
   port: number;
   stage: 'DNS' | 'TCP' | 'proxy' | 'TLS' | 'HTTP';
   /** A clause without a full stop. */
   reason: string;
   timedOut: boolean;
   throughProxy: boolean;
+  /** The client may run inside the cluster. */
+  mayBePod?: boolean;
+  /** It tried localhost, for want of any other address. */
+  hasNoKubeconfig?: boolean;
 }
 
 /** An API server that Prometheus could not scrape. */
@@ -30,22 +34,14 @@ const CHECK_PROCESSES = look(
   "sudo crictl ps -a --name 'kube-apiserver|etcd'",
 );
 
-const BY_LOGGED_REASON: Record<string, Advice> = {
-  'no-config': look('Set KUBECONFIG, or choose a context', kubectl`config get-contexts`),
-  refused: CHECK_PROCESSES,
-  dns: "Check the server's name in the kubeconfig, and the client's DNS: its VPN, or CoreDNS in a pod.",
-  path: [
-    "From outside, check the VPN, the firewall and the cluster's list of allowed addresses.",
-    look(
-      "From a pod, check its network policies, kube-proxy and the network plugin on its node, and the kubernetes Service's addresses",
-      kubectl`-n default get endpointslices kubernetes`,
-    ),
-    CHECK_PROCESSES,
-  ],
-};
+const CHECK_POD_PATH = look(
+  "From a pod, check its network policies, CoreDNS, kube-proxy and the network plugin on its node, and the kubernetes Service's addresses",
+  kubectl`-n default get endpointslices kubernetes`,
+);
 
 function pathFix({ stage, throughProxy, host, port }: ConnectionFailed): Advice {
   if (throughProxy && stage !== 'HTTP') return 'Check the proxy and its login, or exempt the server with NO_PROXY.';
+  if (!host) return "Check the VPN, the firewall and the cluster's list of allowed addresses.";
   if (stage === 'DNS') return look('Check your VPN, and what the name resolves to', shellCommand('nslookup', host));
   if (stage !== 'TCP') return 'If a balancer or proxy stands in front, look at the health of its backends.';
   const connect = shellCommand('nc', '-vz', '-w', '5', host, String(port));
@@ -57,16 +53,23 @@ function verdictOnConnection(fact: ConnectionFailed): Verdict {
     severity: 'critical',
     subject: fact.address,
     summary: `The API server cannot be reached at the ${fact.stage} stage: ${fact.reason}.`,
-    explanation: ['This holds for the path from this machine; the cluster may still be serving others.'],
-    fixes: [
-      fact.stage === 'HTTP' && fact.timedOut && WAIT_LONGER,
-      pathFix(fact),
-      fact.stage !== 'DNS' && CHECK_PROCESSES,
-      look(
-        'Make sure that this is the cluster you mean. To get around a balancer, pass one API server with --server',
-        kubectl`config get-contexts`,
-      ),
+    explanation: [
+      `This holds for the path from ${fact.mayBePod ? 'that client' : 'this machine'}; the cluster may still be serving others.`,
     ],
+    yieldsTo: (code) => ['etcd-slow', 'etcd-full', 'etcd-elections'].includes(code),
+    confirm: runCheck('load', "From the client's network, see at which stage it fails", fact.namespace),
+    fixes: fact.hasNoKubeconfig
+      ? look('Set KUBECONFIG, or choose a context', kubectl`config get-contexts`)
+      : [
+          fact.stage === 'HTTP' && fact.timedOut && WAIT_LONGER,
+          pathFix(fact),
+          fact.mayBePod && CHECK_POD_PATH,
+          fact.stage !== 'DNS' && CHECK_PROCESSES,
+          look(
+            'Make sure that this is the cluster you mean. To get around a balancer, pass one API server with --server',
+            kubectl`config get-contexts`,
+          ),
+        ],
   };
 }
 
@@ -92,16 +95,10 @@ export const apiUnreachable = defineDiagnosis({
   meaning:
     'No request got an answer from an API server, so nothing else could be checked. The finding names the stage that failed: DNS, TCP, proxy, TLS or HTTP.',
   subject: 'the server',
-  rule: "Critical when /version gets no answer within 11 s and three tries, or a log shows a client that cannot connect. From Prometheus: a warning when `failedShare` of a server's scrapes failed, or the last one did; critical when both hold.",
+  rule: "Critical when /version gets no answer within 11 s and three tries, or a log shows a client that cannot connect; info beside trouble in etcd. From Prometheus: a warning when `failedShare` of a server's scrapes failed, or the last one did; critical when both hold.",
   thresholds: { failedShare: { default: 0.3, about: "The share of Prometheus's scrapes in the window that failed" } },
   causes: ['lease-lost', 'cache-sync-timeout'],
   takes: ['connection-failed', 'failed-scrapes'],
   diagnose: (fact: ConnectionFailed | FailedScrapes, { failedShare }) =>
     fact.kind === 'connection-failed' ? verdictOnConnection(fact) : verdictOnScrapes(fact, failedShare),
-  diagnoseLog: ({ shown: [reason = ''], namespace }) => ({
-    opening: 'The API server cannot be reached',
-    explainedBy: ['etcd-slow', 'etcd-full', 'etcd-elections'],
-    confirm: runCheck('load', "From the client's network, see at which stage it fails", namespace),
-    fixes: BY_LOGGED_REASON[reason],
-  }),
 });

@@ -1,14 +1,20 @@
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
+import { fewestIn } from '../facts/errors.ts';
 import { look, runCheck } from '../fix.ts';
 import { auditFix } from '../fixes/clients.ts';
 
-/** Requests of this run that need no etcd, and timed out one after another. */
+/** Requests that timed out close together: this run's that need no etcd in a row, or a log's within a minute. */
 export interface Unanswered extends Seen<'unanswered'> {
   server: string;
   count: number;
   /** It has answered nothing since. */
   isSilent: boolean;
+  /** How they ended, as a clause, where it is not known what they waited for. */
+  symptom?: string;
 }
+
+/** What else the requests may have been waiting for. */
+const OTHER_WAITS = ['etcd-slow', 'etcd-full', 'webhook-slow', 'conversion-webhook-down', 'apf-throttled'];
 
 const FIXES = [
   look(
@@ -23,26 +29,24 @@ export const apiserverUnresponsive = defineDiagnosis({
   meaning:
     'It is frozen, or too short of CPU or memory to finish a request or a TLS handshake in time. Controllers lose their Leases, and nodes go NotReady.',
   subject: 'the server',
-  rule: 'Live: when requests that need no etcd time out one after another; critical unless it answers again. In a log: on handler and TLS handshake timeouts.',
-  thresholds: { minimumCount: { default: 2, about: 'The fewest timeouts in a row' } },
+  rule: 'A warning from `minimumCount` timeouts in a row or within a minute, and in an excerpt from one. Critical where it is known to have answered nothing since. Info where the same source shows etcd, a webhook or flow control holding requests up.',
+  thresholds: { minimumCount: { default: 2, about: 'The fewest timeouts in a row, or within a minute' } },
   causes: ['api-errors', 'controller-manager-down', 'lease-lost', 'cache-sync-timeout', 'api-slow'],
   takes: ['unanswered'],
-  diagnose({ server, count, isSilent }: Unanswered, { minimumCount }) {
-    if (count < minimumCount) return undefined;
+  diagnose(fact: Unanswered, { minimumCount }) {
+    const { server, count, isSilent, symptom } = fact;
+    if (count < fewestIn(fact, minimumCount)) return undefined;
     return {
       severity: isSilent ? 'critical' : 'warning',
       subject: server,
-      summary: `The API server ${isSilent ? 'has stopped answering' : 'stopped answering for a while'}: ${count} requests in a row timed out, though they need no etcd.`,
+      summary: symptom
+        ? `The API server is not answering in time: ${symptom}.`
+        : `The API server ${isSilent ? 'has stopped answering' : 'stopped answering for a while'}: ${count} requests in a row timed out, though they need no etcd.`,
       measure: { value: count, unit: 'requests', threshold: minimumCount },
-      explanation: ['A network path that has begun to drop packets would look the same.'],
+      explanation: [!symptom && 'A network path that has begun to drop packets would look the same.'],
+      yieldsTo: (code) => OTHER_WAITS.includes(code),
+      confirm: runCheck('load', 'See whether it answers now, and what loads it'),
       fixes: FIXES,
     };
   },
-  diagnoseLog: () => ({
-    opening: 'The API server is not answering in time',
-    // A log does not say whether the requests that timed out were waiting for one of these.
-    explainedBy: ['etcd-slow', 'etcd-full', 'webhook-slow', 'conversion-webhook-down', 'apf-throttled'],
-    confirm: runCheck('load', 'See whether it answers now, and what loads it'),
-    fixes: FIXES,
-  }),
 });

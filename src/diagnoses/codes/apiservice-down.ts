@@ -4,7 +4,7 @@ import { type Advice, destroy, kubectl, look, runCheck } from '../fix.ts';
 import { sharing } from '../symptoms.ts';
 
 export interface UnavailableService extends Seen<'unavailable-apiservice'> {
-  name: string;
+  name: string | null;
   service: { namespace: string; name: string } | null;
   reason: string | null;
   seconds: number | null;
@@ -26,14 +26,12 @@ export const apiserviceDown = defineDiagnosis({
   takes: ['unavailable-apiservice'],
   diagnose: ({ name, service, reason, seconds }: UnavailableService) => ({
     severity: 'warning',
-    subject: name,
-    summary: `APIService ${name} ${seconds === null ? 'is unavailable' : `has been unavailable for ${formatAge(seconds)}`}${reason ? ` (${reason})` : ''}.`,
+    subject: name ?? 'an aggregated API',
+    summary: `${name ? `APIService ${name}` : 'An aggregated API'} ${seconds === null ? 'is unavailable' : `has been unavailable for ${formatAge(seconds)}`}${reason ? ` (${reason})` : ''}.`,
     explanation: ['Until it is back, discovery fails for its group and deleted namespaces stay Terminating.'],
-    fixes: fixesFor(name, reason === 'ServiceNotFound' ? null : service),
-  }),
-  diagnoseLog: ({ names: { apiService } }) => ({
-    opening: `${apiService ? `APIService ${apiService}` : 'An aggregated API'} is unavailable`,
     confirm: runCheck('load', 'Confirm it'),
-    fixes: apiService ? fixesFor(apiService, null) : look('See which one is unavailable', kubectl`get apiservices`),
+    fixes: name
+      ? fixesFor(name, reason === 'ServiceNotFound' ? null : service)
+      : look('See which one is unavailable', kubectl`get apiservices`),
   }),
 });

@@ -1,4 +1,5 @@
 import { defineDiagnosis } from '../diagnosis.ts';
+import { describeErrors, type Errors } from '../facts/errors.ts';
 import { destroy, look, runCheck } from '../fix.ts';
 import { OUTAGE_SYMPTOMS } from '../symptoms.ts';
 
@@ -15,17 +16,24 @@ export const certExpired = defineDiagnosis({
   meaning:
     "The API server, etcd, a kubelet or a client presents a certificate outside its dates, so the other side refuses it. kubeadm's and k3s's last one year.",
   subject: 'the server, where the log names it',
-  rule: "From a log. Critical. A webhook's own certificate gives webhook-unreachable.",
+  rule: "Critical on any such error. A webhook's own certificate gives webhook-unreachable.",
   causes: ['etcd-down', 'etcd-slow', 'etcd-elections', 'apiservice-down', ...OUTAGE_SYMPTOMS],
-  diagnoseLog: ({ shown }) => ({
-    opening: 'A certificate is not valid',
-    confirm: runCheck('load', 'See whether the API server can be reached from here'),
-    fixes: [
-      !shown.includes('clock') && !shown.includes('kubelet') && RENEW,
-      shown.includes('kubelet') &&
-        'Give that kubelet a new kubelet.conf ("kubeadm kubeconfig user"), or join its node again.',
-      shown.includes('client') && "If the control plane's are valid, it is a kubelet's, or one in an old kubeconfig.",
-      look('Check the clock on both sides', 'timedatectl'),
-    ],
-  }),
+  takes: ['certificate-errors'],
+  diagnose(fact: Errors<'certificate-errors'>) {
+    const { trouble, names } = fact;
+    return {
+      severity: 'critical',
+      subject: names.server ?? 'the control plane',
+      ...describeErrors('A certificate is not valid', fact),
+      confirm: runCheck('load', 'See whether the API server can be reached from here'),
+      fixes: [
+        trouble !== 'certificate-early' && trouble !== 'kubelet-expired' && RENEW,
+        trouble === 'kubelet-expired' &&
+          'Give that kubelet a new kubelet.conf ("kubeadm kubeconfig user"), or join its node again.',
+        trouble === 'client-expired' &&
+          "If the control plane's are valid, it is a kubelet's, or one in an old kubeconfig.",
+        look('Check the clock on both sides', 'timedatectl'),
+      ],
+    };
+  },
 });

@@ -5,7 +5,7 @@ import { sharing } from '../symptoms.ts';
 
 export interface FailedConversion extends Seen<'failed-conversion'> {
   /** The CRD's name, which is also its resource. */
-  definition: string;
+  definition: string | null;
   service: { namespace: string; name: string } | null;
   /** Why, as a clause. */
   reason: string | null;
@@ -13,7 +13,7 @@ export interface FailedConversion extends Seen<'failed-conversion'> {
   refused?: string;
 }
 
-function adviceFor(crd: string | undefined, { namespace, name }: { namespace?: string; name?: string }): Remedies {
+function adviceFor(crd: string | null, { namespace, name }: { namespace?: string; name?: string }): Remedies {
   const showService = namespace && name && kubectl`-n ${namespace} describe service ${name}`;
   const showConversion = crd && kubectl`get customresourcedefinition ${crd} -o jsonpath={.spec.conversion}`;
   return {
@@ -38,21 +38,18 @@ export const conversionWebhookDown = defineDiagnosis({
   takes: ['failed-conversion'],
   diagnose: ({ definition, service, reason, refused }: FailedConversion) => ({
     severity: 'critical',
-    subject: definition,
-    summary: `${definition} cannot be read, because its conversion webhook${service ? ` (Service ${pathOf(service)})` : ''} ${refused ? `fails on ${refused}` : 'is down'}${reason ? `: ${reason}` : ''}.`,
+    subject: definition ?? 'a CRD',
+    summary: `${definition ?? 'A CRD'} cannot be read, because its conversion webhook${service ? ` (Service ${pathOf(service)})` : ''} ${refused ? `fails on ${refused}` : 'is down'}${reason ? `: ${reason}` : ''}.`,
     culprit: {
       object: service
         ? { resource: 'services', ...service }
-        : { resource: 'customresourcedefinitions.apiextensions.k8s.io', namespace: null, name: definition },
+        : definition && {
+            resource: 'customresourcedefinitions.apiextensions.k8s.io',
+            namespace: null,
+            name: definition,
+          },
     },
+    confirm: runCheck('controllers', 'Confirm it, and see what it stalls'),
     ...adviceFor(definition, service ?? {}),
   }),
-  diagnoseLog({ subject, names }) {
-    const [name, namespace] = names.service?.split('.') ?? [];
-    return {
-      opening: `The conversion webhook of ${subject} is down`,
-      confirm: runCheck('controllers', 'Confirm it, and see what it stalls'),
-      ...adviceFor(names.definition, { namespace, name }),
-    };
-  },
 });

@@ -7,7 +7,7 @@ export const etcdElections = defineDiagnosis({
   title: 'etcd keeps losing its leader',
   meaning: 'During each election etcd takes no writes and no consistent reads, so requests time out and Leases expire.',
   subject: 'etcd',
-  rule: 'From a log. Critical from `minimumCount` lines, or where etcd is left without a leader; otherwise a warning. Info where the log shows the slow disk behind it, or a single election among slow requests.',
+  rule: 'Critical from `minimumCount` errors about a missing or changed leader; fewer are a warning in an excerpt. Elections that members start count from `electionsPerMinute`. Info beside a slow disk, and a warning is info beside any etcd-slow.',
   thresholds: {
     minimumCount: { default: 2, about: 'The fewest errors about a lost leader that are critical' },
     electionsPerMinute: { default: 3, about: 'The fewest elections that members start within a minute' },
@@ -23,20 +23,8 @@ export const etcdElections = defineDiagnosis({
       severity,
       subject: 'etcd',
       ...describeErrors('etcd has no stable leader', fact),
-      confirm: runCheck('load', 'See whether etcd answers in time now'),
-      fixes: [
-        MEMBER_STATUS,
-        'Find why heartbeats are late: a slow disk ("slow fdatasync" in its log), a member short of CPU, or loss on port 2380. With most members down, no election can succeed.',
-        'If members are far apart, raise --heartbeat-interval to their round-trip time, and --election-timeout to ten times that.',
-      ],
-    };
-  },
-  diagnoseLog({ failed, count, otherCauses }, { minimumCount }) {
-    const isCritical = failed || count >= minimumCount;
-    return {
-      opening: 'etcd has no stable leader',
-      isCritical,
-      explainedBy: !isCritical || otherCauses['etcd-slow']?.includes('disk') ? ['etcd-slow'] : [],
+      yieldsTo: (code, other) =>
+        code === 'etcd-slow' && (severity !== 'critical' || other.about?.storage?.includes('disk') === true),
       confirm: runCheck('load', 'See whether etcd answers in time now'),
       fixes: [
         MEMBER_STATUS,

@@ -1,7 +1,7 @@
 import { compact } from '../../collections.ts';
 import { formatBytes, formatCount, plural } from '../../text/quantities.ts';
-import { defineDiagnosis, type Seen } from '../diagnosis.ts';
-import { destroy, runCheck } from '../fix.ts';
+import { defineDiagnosis, type Seen, type Verdict } from '../diagnosis.ts';
+import { destroy, look, runCheck } from '../fix.ts';
 import { FAILED_WRITE_SYMPTOMS } from '../symptoms.ts';
 
 /** How full etcd is, and whether it still takes writes. */
@@ -11,6 +11,10 @@ export interface EtcdSpace extends Seen<'etcd-space'> {
   quotaBytes: number | null;
   /** Requests that were answered with "database space exceeded". */
   refused: number;
+  /** Its NOSPACE alarm is raised. */
+  hasAlarm?: boolean;
+  /** Writes that failed because the disk under it has no space left. */
+  diskFull?: number;
   /** Where nearly every write that reached etcd failed there at once, while reads did not. */
   failingWrites?: { failed: number; count: number };
 }
@@ -48,11 +52,30 @@ const WHEN_FULL = [
   'Delete what could not be deleted before; then compact and defragment again. On a managed cluster only the provider can reach etcd: stop the writer, delete what you can, and open a ticket.',
 ];
 
+function verdictOnDisk(failures: number): Verdict {
+  return {
+    severity: 'critical',
+    subject: 'etcd',
+    summary: 'The disk under etcd has no space left',
+    measure: { value: failures, unit: 'occurrences' },
+    explanation: ['This is not its quota. Do not defragment yet: that needs room for a second copy of the database.'],
+    confirm: CONFIRM,
+    fixes: [
+      look(
+        "On that member's node, see which disk is full, of bytes or of inodes",
+        'df -h /var/lib/etcd && df -i /var/lib/etcd',
+      ),
+      "Grow the disk, or remove logs, images and old backups from it. Delete nothing under etcd's member/ folder.",
+      'Then restart the member, if it has stopped.',
+    ],
+  };
+}
+
 export const etcdFull = defineDiagnosis({
   title: 'etcd is near or at its quota',
   meaning: 'At its quota etcd refuses to create or change anything, until space is freed and its alarm is disarmed.',
   subject: 'etcd',
-  rule: 'Critical where a reply or a log says "database space exceeded", or etcd fails nearly every write and no read. Otherwise from the file size against --etcd-quota, and on EKS a warning at most; without that flag only info, against etcd\'s default of 2 GiB.',
+  rule: 'Critical where a reply or a log says "database space exceeded", its NOSPACE alarm is raised, its disk is full, or etcd fails nearly every write and no read. Otherwise from the file size against --etcd-quota, and on EKS a warning at most; without that flag only info, against etcd\'s default of 2 GiB.',
   thresholds: {
     warningPercent: { default: 80, about: 'The percentage of the quota, for a warning' },
     criticalPercent: { default: 95, about: 'The percentage of the quota, for a critical finding' },
@@ -60,17 +83,19 @@ export const etcdFull = defineDiagnosis({
   causes: FAILED_WRITE_SYMPTOMS,
   takes: ['etcd-space'],
   diagnose(fact: EtcdSpace, { warningPercent, criticalPercent }, { serverVersion }) {
-    const { databaseBytes, quotaBytes, refused, failingWrites } = fact;
+    const { databaseBytes, quotaBytes, refused, failingWrites, hasAlarm, diskFull } = fact;
+    if (diskFull) return verdictOnDisk(diskFull);
     const quota = quotaBytes ?? DEFAULT_QUOTA_BYTES;
     const percent = (100 * (databaseBytes ?? 0)) / quota;
     // Far below a quota that is known, writes fail for another reason.
     const failing = quotaBytes && databaseBytes && percent < 50 ? undefined : failingWrites;
-    const isFull = refused > 0 || failing !== undefined;
+    const isFull = refused > 0 || hasAlarm || failing !== undefined;
     if (!isFull && percent < warningPercent) return undefined;
     const isEks = serverVersion?.includes('-eks-') === true;
     const fill = `${Math.round(percent)}% of ${quotaBytes ? 'its' : 'the default'} quota of ${formatBytes(quota)}`;
     const [summary = '', ...others] = compact([
       refused > 0 && `etcd reached its quota and refused ${plural(refused, 'write')}`,
+      hasAlarm && "etcd's NOSPACE alarm is raised, so it refuses writes",
       failing &&
         `etcd is full: ${formatCount(failing.failed)} of ${formatCount(failing.count)} writes failed there, while reads did not`,
       databaseBytes &&
@@ -80,7 +105,7 @@ export const etcdFull = defineDiagnosis({
     return {
       severity: isFull || isAtQuota ? 'critical' : quotaBytes ? 'warning' : 'info',
       subject: 'etcd',
-      inferred: refused === 0 && (quotaBytes === null || isEks),
+      inferred: refused === 0 && !hasAlarm && (quotaBytes === null || isEks),
       summary,
       measure:
         databaseBytes === null || (isFull && !quotaBytes)
@@ -96,5 +121,4 @@ export const etcdFull = defineDiagnosis({
       fixes: isFull ? WHEN_FULL : WHEN_NEARLY_FULL,
     };
   },
-  diagnoseLog: () => ({ opening: 'etcd is full', confirm: CONFIRM, fixes: WHEN_FULL }),
 });

@@ -1,6 +1,7 @@
 import { compact } from '../../collections.ts';
 import { formatCount, formatMs, plural } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
+import { fewestIn } from '../facts/errors.ts';
 import type { TimedReads } from '../facts/timed-reads.ts';
 import { runCheck } from '../fix.ts';
 import { MEMBER_STATUS } from '../fixes/etcd.ts';
@@ -8,7 +9,8 @@ import { FAILED_WRITE_SYMPTOMS } from '../symptoms.ts';
 
 /** The API server's reads and writes of one object. Lists are left out: their time follows their size. */
 export interface EtcdLatency extends Seen<'etcd-latency'> {
-  requests: number;
+  /** Null where the source sees only slow ones. Those are then counted in the worst minute. */
+  requests: number | null;
   /** Those that took longer than `warningSeconds`, and than `criticalSeconds`. */
   slow: number;
   stalled: number;
@@ -17,6 +19,10 @@ export interface EtcdLatency extends Seen<'etcd-latency'> {
   /** The mean, or where a source sees only slow requests, the longest. */
   seconds: number;
   isMean: boolean;
+  /** etcd's own warnings that state no time, such as of a missed heartbeat. */
+  warnings?: number;
+  /** What was reported, as a clause. */
+  symptom?: string;
 }
 
 const COMMON = {
@@ -32,7 +38,7 @@ export const etcdSlow = defineDiagnosis({
   title: 'etcd is slow',
   meaning: 'Every write and every uncached read waits for etcd, so leases expire and watchers fall behind.',
   subject: 'etcd',
-  rule: "A warning when half of the reads and writes of one object are slow, or some stall; critical when half stall, or requests time out. In a log, etcd's own reports of slow requests and a slow disk count too.",
+  rule: "A warning when half of the reads and writes of one object are slow, or some stall; critical when half stall, or requests time out. Each takes `minimumCount` requests; where the number of all is not known, so many slow ones, stalls or warnings of etcd's own within a minute suffice. In an excerpt one stall, timeout or warning is a warning.",
   thresholds: {
     warningSeconds: { default: 0.1, about: 'A slow request, in seconds; etcd logs a warning from the same time' },
     criticalSeconds: { default: 1, about: 'A stalled request, in seconds' },
@@ -53,32 +59,35 @@ export const etcdSlow = defineDiagnosis({
         measure: { value: seconds, unit: 's', threshold: warningSeconds },
       };
     }
-    const { requests, slow, stalled, timeouts, seconds, isMean } = fact;
-    const isUsual = (count: number): boolean => count >= minimumCount && count >= requests / 2;
-    const hasTail = stalled >= minimumCount && 100 * stalled > tailPercent * requests;
+    const { requests, slow, stalled, timeouts, seconds, isMean, warnings = 0, symptom } = fact;
+    const fewest = fewestIn(fact, minimumCount);
+    const isUsual = (count: number): boolean => count >= minimumCount && count >= (requests ?? 0) / 2;
+    const hasTail = stalled >= fewest && 100 * stalled > tailPercent * (requests ?? 0);
     const timesOut = timeouts >= minimumCount;
     const [count, limit] = hasTail ? [stalled, criticalSeconds] : [slow, warningSeconds];
     const [summary, ...others] = compact([
       isMean && isUsual(slow) && `etcd takes ${formatMs(seconds * 1000)} to answer the API server`,
       (hasTail || isUsual(slow)) &&
-        `${formatCount(count)} of ${formatCount(requests)} reads and writes of one object waited over ${formatMs(limit * 1000)} for etcd`,
-      timesOut && `${plural(timeouts, 'request')} failed with "etcdserver: request timed out"`,
+        `${requests === null ? plural(count, 'request') : `${formatCount(count)} of ${formatCount(requests)} reads and writes of one object`} waited over ${formatMs(limit * 1000)} for etcd`,
+      timeouts >= fewest &&
+        `${plural(timeouts, 'request')} ${symptom ? 'timed out' : 'failed with "etcdserver: request timed out"'}`,
+      warnings >= fewest && `${plural(warnings, 'warning')} came within a minute`,
     ]);
     if (!summary) return undefined;
     return {
       ...COMMON,
       severity: timesOut || isUsual(stalled) ? 'critical' : 'warning',
-      summary,
+      summary: symptom
+        ? `etcd is slow: ${symptom}${seconds > 0 ? ` (up to ${formatMs(seconds * 1000)})` : ''}.`
+        : summary,
       measure:
-        seconds > 0 ? { value: seconds, unit: 's', threshold: warningSeconds } : { value: timeouts, unit: 'requests' },
+        seconds > 0
+          ? { value: seconds, unit: 's', threshold: warningSeconds }
+          : { value: timeouts || warnings, unit: 'requests' },
       explanation: [
-        ...others.map((other) => `${other}.`),
+        ...(symptom ? [summary, ...others] : others).map((other) => `${other}.`),
         'A healthy etcd answers in a few milliseconds. Every write waits for it, leases too.',
       ],
     };
-  },
-  diagnoseLog({ failed, longestSeconds }, { warningSeconds, criticalSeconds }) {
-    if (!failed && (longestSeconds ?? Infinity) < warningSeconds) return undefined;
-    return { ...COMMON, opening: 'etcd is slow', isCritical: failed || (longestSeconds ?? 0) >= criticalSeconds };
   },
 });

@@ -26,6 +26,8 @@ export interface Rewrites extends Traffic<'rewrites'> {
   };
   /** Requests for the resource that got 409, and all that could have. */
   conflicts?: { count: number; of: number };
+  /** The most 409s that one object got within a minute. */
+  conflictsOnOneObject?: number;
 }
 
 export function writerOf(fact: Rewrites): string {

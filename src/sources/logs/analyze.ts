@@ -1,29 +1,45 @@
-import { compact } from '../../collections.ts';
+import { compact, groupBy, unique } from '../../collections.ts';
+import type { Diagnosed } from '../../diagnoses/causes.ts';
+import type { Seen } from '../../diagnoses/diagnosis.ts';
 import { formatList, plural } from '../../text/quantities.ts';
-import type { Assessment } from '../contract.ts';
+import { kindOf, type TroubleKind } from '../../troubles/troubles.ts';
+import type { AnalyzeContext, Assessment } from '../contract.ts';
 import { inputGaps, inputNotes } from '../input/summary.ts';
-import type { Cause } from './causes.ts';
-import { weigh } from './causes.ts';
+import { type Cause, causesOf } from './causes.ts';
 import type { ExplainObservation } from './collect.ts';
-import type { Locate } from './facts.ts';
-import { factsOf } from './facts.ts';
+import { factsOf, type Locate } from './facts.ts';
+import { intervalOf } from './measurements.ts';
+import { formatStamp } from './read/clock.ts';
 import type { ExplainData } from './reader.ts';
-import { formatTime } from './scan/clock.ts';
 
 const NAMES_STORED = 10;
 
-export function analyze(observation: ExplainObservation): Assessment<ExplainData> {
-  const { input, overflow, files, lookalikes, apiErrors } = observation;
+/** What lines mean that made a fact and no finding. */
+const IF_NO_FINDING: Partial<Record<TroubleKind, string>> = {
+  'etcd-latency': 'a request to etcd that was slow or timed out. So few do not show that etcd is slow',
+  'queue-use': 'a request that flow control delayed or rejected. So few do not show an overload',
+  'client-waits': "a request that waited briefly for the client's own rate limit",
+  unanswered: 'a request that timed out, or whose client gave up. So few do not show which',
+  relists:
+    'a client that lists afresh. So few lines neither show a storm nor rule one out: "kubectl apipressure load" measures the rate',
+  rewrites: 'a write that lost to another and must be retried. So few on one object do not show a loop',
+  'cache-errors': 'a kubelet that waited over a second for a ConfigMap or Secret. It tries again',
+  'leader-errors': 'an election in etcd. One is usual when a member starts or stops',
+};
+
+export function analyze(observation: ExplainObservation, { thresholds }: AnalyzeContext): Assessment<ExplainData> {
+  const { input, overflow, files, tallies, seconds } = observation;
   const locate: Locate = ({ file, line }) => (input.files > 1 ? `${file}:${line}` : `line ${line}`);
-  const { causes, tooFew } = weigh(observation.groups);
-  const notesWithoutCause = [
-    ...[...tooFew, ...lookalikes].map((note) => `At ${locate(note)}: ${note.text}`),
-    ...apiErrors.map(
-      (error) =>
-        `An error about the Kubernetes API, ${error.count > 1 ? `${plural(error.count, 'time')} from` : 'at'} ${locate(error)}: ${error.text}`,
-    ),
-  ];
-  const { lines, bytes, longLines } = input;
+  const causes = causesOf(tallies.filter(({ trouble }) => kindOf(trouble) !== 'lookalike'));
+  const facts = factsOf(causes, { records: input.lines, seconds }, locate, thresholds);
+  const causeOf = new Map<Seen, Cause>(facts.map((fact, index) => [fact, causes[index] as Cause]));
+  const data = {
+    files: input.files,
+    lines: input.lines,
+    bytes: input.bytes,
+    skippedLines: input.longLines,
+    causes: [],
+  };
   return {
     gaps: inputGaps(input),
     notes: compact([
@@ -33,22 +49,44 @@ export function analyze(observation: ExplainObservation): Assessment<ExplainData
         `${formatList(files.audit, 3)} holds audit events: "kubectl apipressure audit" tells far more from them.`,
       overflow > 0 &&
         `Left out ${plural(overflow, 'match', 'matches')} about rarer subjects: there are too many to list.`,
-      ...(causes.length === 0 ? notesWithoutCause : []),
     ]),
-    data: { files: input.files, lines, bytes, skippedLines: longLines, causes: causes.map(stored) },
-    facts: factsOf(causes, locate),
+    data,
+    facts,
+    finish(findings) {
+      if (findings.length === 0) return { notes: notesWithoutCause(observation, locate) };
+      const byId = [...groupBy(findings, ({ finding }) => finding.id).values()];
+      return { data: { ...data, causes: byId.map(([first]) => stored(first as Diagnosed, causeOf)) } };
+    },
   };
 }
 
-function stored({ rule, logged, firstTime, lastTime, names, quotes }: Cause): ExplainData['causes'][number] {
+function notesWithoutCause({ tallies, apiErrors }: ExplainObservation, locate: Locate): string[] {
+  const byMeaning = groupBy(tallies, ({ trouble, says }) => {
+    const kind = kindOf(trouble);
+    return kind === 'lookalike' ? says : IF_NO_FINDING[kind];
+  });
+  const meanings = [...byMeaning].map(([meaning, own]) => {
+    const quote = own[0]?.quotes[0];
+    return meaning && quote && `At ${locate(quote)}: ${meaning}.`;
+  });
+  const unknown = apiErrors.map((error) => {
+    const often = error.count > 1 ? `${plural(error.count, 'time')} from` : 'at';
+    return `An error about the Kubernetes API, ${often} ${locate(error)}: ${error.text}`;
+  });
+  return unique(compact([...meanings, ...unknown]));
+}
+
+function stored({ finding, fact }: Diagnosed, causeOf: ReadonlyMap<Seen, Cause>): ExplainData['causes'][number] {
+  const cause = causeOf.get(fact) as Cause;
+  const { count, firstStamp, lastStamp, longestSeconds, names, quotes } = cause;
   return {
-    code: rule.code,
-    subject: logged.subject,
-    occurrences: logged.count,
-    firstSeen: firstTime ? formatTime(firstTime) : null,
-    lastSeen: lastTime ? formatTime(lastTime) : null,
-    intervalSeconds: logged.intervalSeconds,
-    longestSeconds: logged.longestSeconds,
+    code: finding.code,
+    subject: finding.subject,
+    occurrences: count,
+    firstSeen: firstStamp ? formatStamp(firstStamp) : null,
+    lastSeen: lastStamp ? formatStamp(lastStamp) : null,
+    intervalSeconds: intervalOf(cause),
+    longestSeconds: longestSeconds ?? null,
     names: Object.fromEntries([...names].map(([kind, all]) => [kind, all.slice(0, NAMES_STORED)])),
     quotes: quotes.map((quote) => ({ ...quote })),
   };

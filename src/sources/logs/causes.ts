@@ -1,81 +1,74 @@
-import { compact, groupBy, ranked, sum } from '../../collections.ts';
-import type { NameKind } from '../../diagnoses/facts/logged.ts';
-import { fixedInterval, intervalInSeries } from './interval.ts';
-import { RULES } from './rules/list.ts';
-import type { Rule, Signature } from './rules/rule.ts';
-import { NAME_KINDS } from './rules/rule.ts';
-import type { MatchGroup, Quote } from './scan/tally.ts';
-import { QUOTES } from './scan/tally.ts';
+import { compact, groupBy, most, ranked, sum } from '../../collections.ts';
+import { kindOf, type NameKind, type Trouble } from '../../troubles/troubles.ts';
+import { type Minute, NAME_KINDS, QUOTES, type Quote, type Tally } from './count/tally.ts';
+import type { Stamp } from './read/clock.ts';
+import { COUNTED_BY } from './rules/names.ts';
 
-const CERTAINTIES = [undefined, 'likely', 'guess'];
-
-/** One rule's evidence about one subject. */
-export type Cause = ReturnType<typeof merge>;
-
-/** The causes, the certain and frequent first, and a note for each rule whose evidence is too little. */
-export function weigh(groups: readonly MatchGroup[]): { causes: Cause[]; tooFew: Quote[] } {
-  const causes: Cause[] = [];
-  const tooFew: Quote[] = [];
-  const sufficient = groups.filter(meetsNeeds);
-  const counting = sufficient.every(isGuess) ? sufficient : sufficient.filter((group) => !isGuess(group));
-  for (const rule of RULES) {
-    const isOwn = ({ code }: MatchGroup): boolean => code === rule.code;
-    const bySubject = groupBy(counting.filter(isOwn), ({ subject }) => subject);
-    // Lines that name nobody are taken to be about the subject that other lines name.
-    const unnamed = bySubject.get(null) ?? [];
-    const named = [...bySubject].flatMap(([subject, own]) => (subject === null ? [] : [own]));
-    if (named.length > 1) causes.push(...named.map((own) => merge(rule, own)));
-    else if (bySubject.size > 0) causes.push(merge(rule, [...named.flat(), ...unnamed]));
-    if (rule.noteIfFew && bySubject.size === 0 && groups.some(isOwn))
-      tooFew.push({ ...(merge(rule, groups.filter(isOwn)).quotes[0] as Quote), text: rule.noteIfFew });
-  }
-  const doubt = ({ lead }: Cause): number => (lead.certainty ? 1 : 0);
-  return { causes: causes.sort((a, b) => doubt(a) - doubt(b) || b.logged.count - a.logged.count), tooFew };
+/** The tallies that make one fact. */
+export interface Cause {
+  /** The most telling first. */
+  tallies: Tally[];
+  lead: Tally;
+  count: number;
+  longestSeconds?: number;
+  firstStamp?: Stamp;
+  lastStamp?: Stamp;
+  last: Omit<Quote, 'text'>;
+  quotes: Quote[];
+  /** By kind, the most frequent first. */
+  names: Map<NameKind, string[]>;
 }
 
-function signatureOf({ code, signature }: MatchGroup): Signature {
-  return RULES.find((rule) => rule.code === code)?.signatures[signature] as Signature;
+/** Troubles that are one measurement together. Each of the others is a fact by itself. */
+const MEASURED_TOGETHER: readonly (readonly Trouble[])[] = [
+  ['etcd-timeout', 'etcd-delay', 'slow-disk'],
+  ['quota-full', 'quota-alarm', 'disk-full'],
+  ['throttled', 'queue-wait'],
+  ['webhook-timeout', 'webhook-delay'],
+  ['watch-reset', 'watch-closed', 'stream-reset', 'watch-silent', 'watch-broken'],
+];
+
+const doubtOf = ({ confidence }: Tally): number => [undefined, 'likely', 'guess'].indexOf(confidence);
+const familyOf = ({ trouble }: Tally): Trouble =>
+  MEASURED_TOGETHER.find((one) => one.includes(trouble))?.[0] ?? trouble;
+
+/** The sure and the frequent first. */
+export function causesOf(tallies: readonly Tally[]): Cause[] {
+  const groups = [...groupBy(tallies, (tally) => `${familyOf(tally)} ${tally.confidence === 'guess'}`).values()];
+  const byKind = groupBy(tallies, ({ trouble }) => kindOf(trouble));
+  const causes = groups.flatMap(bySubject).map((own) => {
+    const { trouble } = own[0] as Tally;
+    // Where a kind has one subject, what any of its lines names holds for all.
+    return merge(own, COUNTED_BY[trouble] ? own : (byKind.get(kindOf(trouble)) ?? own));
+  });
+  return causes.sort((a, b) => doubtOf(a.lead) - doubtOf(b.lead) || b.count - a.count);
 }
 
-const isGuess = (group: MatchGroup): boolean => signatureOf(group).certainty === 'guess';
-
-function meetsNeeds(group: MatchGroup): boolean {
-  const { needs } = signatureOf(group);
-  return (
-    !needs ||
-    (group.longest?.seconds ?? 0) >= (needs.seconds ?? Infinity) ||
-    group.mostPerMinute >= (needs.perMinute ?? Infinity) ||
-    (intervalInSeries(group.moments) ?? Infinity) < (needs.intervalBelow ?? 0)
+/** Lines that name nobody are taken to be about the subject that other lines name. */
+function bySubject(tallies: Tally[]): Tally[][] {
+  const named = groupBy(
+    tallies.filter(({ subject }) => subject !== null),
+    ({ subject }) => subject,
   );
+  return named.size > 1 ? [...named.values()] : [tallies];
 }
 
-function merge(rule: Rule, own: readonly MatchGroup[]) {
-  const doubt = (group: MatchGroup): number => CERTAINTIES.indexOf(signatureOf(group).certainty);
-  const groups = own.toSorted((a, b) => doubt(a) - doubt(b) || a.signature - b.signature);
-  const signatures = groups.map(signatureOf);
-  const [longest] = compact(groups.map((one) => one.longest)).sort((a, b) => b.seconds - a.seconds);
-  const times = compact(groups.flatMap((one) => [one.firstTime, one.lastTime])).sort((a, b) => a.seconds - b.seconds);
-  const inTurns = Array.from({ length: QUOTES }, (_, place) => groups.map((one) => one.quotes[place])).flat();
+function merge(own: readonly Tally[], naming: readonly Tally[]): Cause {
+  const tallies = own.toSorted((a, b) => doubtOf(a) - doubtOf(b) || a.rank - b.rank);
+  const [longest] = compact(tallies.map((one) => one.longest)).sort((a, b) => b.seconds - a.seconds);
+  const stamps = compact(tallies.flatMap((one) => [one.firstStamp, one.lastStamp])).sort((a, b) => a.ms - b.ms);
+  const inTurns = Array.from({ length: QUOTES }, (_, place) => tallies.map((one) => one.quotes[place])).flat();
   const quotes = distinct(compact([inTurns[0], longest?.quote, ...inTurns]), ({ file, line }) => `${file}:${line}`);
-  const names = mergeNames(rule, groups);
-  const count = sum(groups, (one) => one.count);
   return {
-    rule,
-    /** The best-supported wording. */
-    lead: signatures[0] as Signature,
-    logged: {
-      subject: (rule.subject.kind && names.get(rule.subject.kind)?.[0]) ?? rule.subject.unnamed,
-      shown: signatures.flatMap(({ shows }) => shows ?? []),
-      failed: signatures.some(({ failed }) => failed),
-      count: Math.max(1, count),
-      longestSeconds: longest?.seconds ?? null,
-      intervalSeconds: fixedInterval(groups.flatMap(({ moments }) => moments)),
-    },
-    firstTime: times.at(0),
-    lastTime: times.at(-1),
-    last: compact(groups.map(({ last }) => last)).reduce((a, b) => (b.line > a.line ? b : a)),
+    tallies,
+    lead: tallies[0] as Tally,
+    count: sum(tallies, ({ count }) => count),
+    longestSeconds: longest?.seconds,
+    firstStamp: stamps.at(0),
+    lastStamp: stamps.at(-1),
+    last: compact(tallies.map(({ last }) => last)).reduce((a, b) => (b.line > a.line ? b : a)),
     quotes: quotes.slice(0, QUOTES).sort((a, b) => a.file.localeCompare(b.file, 'en') || a.line - b.line),
-    names,
+    names: mergeNames(naming),
   };
 }
 
@@ -84,19 +77,28 @@ export function distinct(quotes: readonly Quote[], keyOf: (quote: Quote) => stri
   return [...groupBy(quotes, keyOf).values()].map(([first]) => first as Quote);
 }
 
-/** By kind, the most frequent first. */
-function mergeNames(rule: Rule, groups: readonly MatchGroup[]): Map<NameKind, string[]> {
-  const names = new Map<NameKind, string[]>();
-  const subject = groups.find((group) => group.subject !== null)?.subject;
-  for (const kind of NAME_KINDS) {
-    const seen = groups.flatMap((group) => group.names.filter((one) => one.kind === kind));
-    const counts = ranked(
-      seen,
+function mergeNames(tallies: readonly Tally[]): Map<NameKind, string[]> {
+  const seen = groupBy(
+    tallies.flatMap(({ names }) => names),
+    ({ kind }) => kind,
+  );
+  const commonestFirst = (kind: NameKind): string[] =>
+    ranked(
+      seen.get(kind) ?? [],
       ({ name }) => name,
       ({ count }) => count,
-    );
-    const all = subject && kind === rule.subject.kind ? [subject] : counts.map(([name]) => name);
-    if (all.length > 0) names.set(kind, all);
-  }
-  return names;
+    ).map(([name]) => name);
+  return new Map(NAME_KINDS.filter((kind) => seen.has(kind)).map((kind) => [kind, commonestFirst(kind)]));
+}
+
+/** The most that are counted within so many minutes. Those without a time are all within one. */
+export function mostWithin(
+  length: number,
+  tallies: readonly Tally[],
+  countIn: (minute: Minute) => number = ({ count }) => count,
+): number {
+  const counts = tallies.flatMap(({ minutes }) => minutes.map((one) => ({ at: one.fromMs ?? 0, count: countIn(one) })));
+  return most(counts, (first) =>
+    sum(counts, ({ at, count }) => (at >= first.at && at < first.at + length * 60_000 ? count : 0)),
+  );
 }

@@ -1,49 +1,101 @@
+import { statSync } from 'node:fs';
+import { compact } from '../../collections.ts';
 import { StartError } from '../../errors.ts';
 import { formatList } from '../../text/quantities.ts';
 import { readLines } from '../input/read-lines.ts';
 import type { InputSummary } from '../input/summary.ts';
 import type { FileContext } from '../log-contract.ts';
-import type { Page } from './scan/page.ts';
-import { inPages } from './scan/page.ts';
-import { Scanner } from './scan/scanner.ts';
+import { ApiErrors } from './count/api-errors.ts';
+import { Tallies } from './count/tallies.ts';
+import type { Tally } from './count/tally.ts';
+import { dateIn, middleOfYearBefore } from './read/clock.ts';
+import { parseLine } from './read/line.ts';
+import { inPages, type Page } from './read/pages.ts';
+import { Finder, stampOf } from './read/sightings.ts';
 
-const AUDIT_SAMPLE = 64 * 1024;
+const SAMPLE_BYTES = 64 * 1024;
 /** Below this, what looks binary may be a shell's complaint about a binary. */
 const GARBLED_BYTES = 16 * 1024;
+/** So many lines at each end of a page are searched for a time. */
+const EDGE_LINES = 50;
 
 type FilesByKind = Record<'blank' | 'binary' | 'garbled' | 'audit' | 'log', string[]>;
 
-export type ExplainObservation = ReturnType<Scanner['result']> & { input: InputSummary; files: FilesByKind };
+export interface ExplainObservation {
+  input: InputSummary;
+  files: FilesByKind;
+  /** The longest time that one file covers. */
+  seconds: number;
+  tallies: Tally[];
+  /** Occurrences that were left out, because their trouble has too many subjects. */
+  overflow: number;
+  apiErrors: ReturnType<ApiErrors['commonest']>;
+}
 
 export async function collect(context: FileContext<unknown>): Promise<ExplainObservation> {
-  const scanner = new Scanner();
+  const finder = new Finder();
+  const tallies = new Tallies();
+  const apiErrors = new ApiErrors();
   const files: FilesByKind = { blank: [], binary: [], garbled: [], audit: [], log: [] };
+  let seconds = 0;
+  /** The latest date with a year that a page began with. Times without one take it from here. */
+  let knownDate: number | undefined;
+
   const input = await readLines(context.files, context, (file) => {
+    const writtenAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
     let kind: keyof FilesByKind = 'blank';
-    return inPages((page, firstRow, endRow) => {
+    let firstMs: number | undefined;
+    return inPages((page) => {
+      const sample = page.bytes.toString('latin1', 0, SAMPLE_BYTES);
       if (kind === 'blank') {
-        kind = kindOf(page);
+        kind = kindOf(sample);
         files[kind].push(file);
       }
-      if (kind !== 'binary') scanner.scan(file, page, firstRow, endRow);
+      if (kind === 'binary') return;
+      const date = dateIn(sample);
+      if (date && !knownDate) tallies.moveToYearNear(date);
+      knownDate = date ?? knownDate;
+      const near = knownDate ?? middleOfYearBefore(writtenAt);
+      apiErrors.scan(file, page);
+      for (const sighting of finder.sightingsIn(page, near)) tallies.add(sighting, file);
+      const times = timesAtEdges(page, near);
+      firstMs ??= times[0];
+      if (firstMs) seconds = Math.max(seconds, Math.abs((times.at(-1) ?? firstMs) - firstMs) / 1000);
     });
   });
-  const observation = { input, files, ...scanner.result() };
-  const isUnreadable = observation.groups.length + files.log.length + files.audit.length === 0;
+  const kept = tallies.finish();
+  const observation = {
+    input,
+    files,
+    seconds,
+    tallies: kept,
+    overflow: tallies.overflow,
+    apiErrors: apiErrors.commonest(),
+  };
+  const isUnreadable = kept.length + files.log.length + files.audit.length === 0;
   if (isUnreadable && input.stopped === null) throw refusal(context.files, observation);
   return observation;
 }
 
-/** Judged by a file's first page. */
-function kindOf({ text, flat }: Page): keyof FilesByKind {
-  if (text.trim() === '') return 'blank';
+function timesAtEdges({ bytes }: Page, near: number): number[] {
+  const head = bytes.toString('utf8', 0, 4096).split('\n', EDGE_LINES);
+  const tail = bytes
+    .toString('utf8', Math.max(0, bytes.length - 4096))
+    .split('\n')
+    .slice(-EDGE_LINES);
+  const stamps = [...head, ...tail].map(parseLine).map((line) => stampOf(line.text, { lines: [line] }, near));
+  return compact(stamps).map(({ ms }) => ms);
+}
+
+/** Judged by a file's beginning. */
+function kindOf(sample: string): keyof FilesByKind {
+  if (sample.trim() === '') return 'blank';
   // Rotation by truncating leaves a run of NULs, and colours start with an escape.
   // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is counted
-  const controls = text.match(/[^\0\t\n\x1b -\xff]/g)?.length ?? 0;
-  if (controls * 20 > text.length) return text.length > GARBLED_BYTES ? 'binary' : 'garbled';
-  const sample = flat.slice(0, AUDIT_SAMPLE);
-  const events = sample.match(/"auditID":"/g)?.length ?? 0;
-  return events * 8192 > sample.length && sample.includes('"requestURI"') ? 'audit' : 'log';
+  const controls = sample.match(/[^\0\t\n\x1b -\xff]/g)?.length ?? 0;
+  if (controls * 20 > sample.length) return sample.length > GARBLED_BYTES ? 'binary' : 'garbled';
+  const events = sample.match(/"auditID\\?": ?\\?"/g)?.length ?? 0;
+  return events * 8192 > sample.length && sample.includes('requestURI') ? 'audit' : 'log';
 }
 
 function refusal(named: readonly string[], { input, files }: ExplainObservation): StartError {

@@ -1,14 +1,13 @@
 import { compact } from '../../collections.ts';
 import type { Seen } from '../../diagnoses/diagnosis.ts';
-import type { Logged } from '../../diagnoses/facts/logged.ts';
-import type { Fact } from '../../diagnoses/list.ts';
+import type { Fact, Thresholds } from '../../diagnoses/list.ts';
 import { formatSeconds } from '../../text/durations.ts';
 import { formatList, plural } from '../../text/quantities.ts';
-import type { Cause } from './causes.ts';
-import { distinct } from './causes.ts';
-import { NAME_LABELS } from './rules/rule.ts';
-import type { Stamp } from './scan/clock.ts';
-import { asWritten, formatTime, isDated } from './scan/clock.ts';
+import { kindOf, NAME_LABELS } from '../../troubles/troubles.ts';
+import { type Cause, distinct } from './causes.ts';
+import { factOf, intervalOf } from './measurements.ts';
+import { asWritten, formatStamp, type Stamp } from './read/clock.ts';
+import { COUNTED_BY } from './rules/names.ts';
 
 const NAMES_SHOWN = 3;
 /** How many lines before a symptom its cause may end, for the log to link the two. */
@@ -17,30 +16,30 @@ const LINKED_LINES = 30;
 /** "line 4", or "api.log:4" where there are several files. */
 export type Locate = (place: { file: string; line: number }) => string;
 
-export function factsOf(causes: readonly Cause[], locate: Locate): Fact[] {
+/** A fact for each cause, in the same order. */
+export function factsOf(
+  causes: readonly Cause[],
+  among: Seen['among'],
+  locate: Locate,
+  thresholds: Thresholds,
+): Fact[] {
   // A time without a zone is most likely in that of the others, so zones count only where all have one.
-  const hasZones = causes.every(({ firstTime }) => firstTime?.offset !== null);
-  const msOf = (time: Stamp): number => 1000 * (hasZones ? time.seconds : asWritten(time));
+  const hasZones = causes.every(({ firstStamp }) => firstStamp?.offsetMs !== null);
+  const msOf = (stamp: Stamp): number => (hasZones ? stamp.ms : asWritten(stamp));
 
   const facts = causes.map((cause): Fact => {
-    const { rule, lead, names, firstTime, lastTime } = cause;
+    const { lead, names, firstStamp, lastStamp } = cause;
     const quotes = distinct(cause.quotes, ({ text }) => text).map((quote) => `${locate(quote)}: ${quote.text}`);
-    const others = causes.filter((other) => other.rule !== rule && !other.lead.certainty);
+    const caveat = lead.confidence === 'guess' ? `This is a guess: ${lead.caveat}` : lead.caveat;
+    const isDated = firstStamp?.hasDate && lastStamp?.hasDate;
     const seen: Omit<Seen, 'kind'> = {
-      confidence: lead.certainty ?? 'measured',
-      evidence: compact([...quotes, describeRepeats(cause), describeNames(cause), lead.caveat]),
+      confidence: lead.confidence ?? 'measured',
+      evidence: compact([...quotes, describeRepeats(cause), describeNames(cause), caveat]),
       namespace: names.get('namespace')?.length === 1 ? names.get('namespace')?.[0] : null,
-      ...(isDated(firstTime) && isDated(lastTime) && { during: { from: msOf(firstTime), to: msOf(lastTime) } }),
+      during: isDated ? { from: msOf(firstStamp), to: msOf(lastStamp) } : undefined,
+      among,
     };
-    const logged: Logged = {
-      ...seen,
-      ...cause.logged,
-      kind: `log:${rule.code}`,
-      says: lead.says,
-      names: Object.fromEntries([...names].map(([kind, [first]]) => [kind, first])),
-      otherCauses: Object.fromEntries(others.map((other) => [other.rule.code, other.logged.shown])),
-    };
-    return rule.fact?.(logged, seen) ?? (logged as Fact);
+    return factOf(cause, seen, thresholds);
   });
   for (const [index, fact] of facts.entries())
     fact.follows = facts.filter(
@@ -55,17 +54,20 @@ function follows({ quotes }: Cause, { quotes: [first], last }: Cause): boolean {
   );
 }
 
-function describeRepeats({ rule, logged: { count, intervalSeconds }, firstTime, lastTime }: Cause): string {
+function describeRepeats(cause: Cause): string {
+  const { lead, count, firstStamp, lastStamp } = cause;
   if (count === 1) return '';
-  const [first, last] = [firstTime, lastTime].map((time) => (time ? formatTime(time) : ''));
+  const first = firstStamp ? formatStamp(firstStamp) : '';
+  const last = lastStamp ? formatStamp(lastStamp) : '';
   const span = first === last ? first && `, at ${first}` : `, from ${first} to ${last}`;
-  const interval = intervalSeconds && !rule.timing ? `, every ${formatSeconds(Math.round(intervalSeconds))}` : '';
-  return `Seen ${plural(count, 'time')}${span}${interval}.`;
+  // For watches, the summary has it.
+  const seconds = kindOf(lead.trouble) !== 'watches-cut' && intervalOf(cause);
+  return `Seen ${plural(count, 'time')}${span}${seconds ? `, every ${formatSeconds(Math.round(seconds))}` : ''}.`;
 }
 
-function describeNames({ rule, names }: Cause): string {
+function describeNames({ lead, names }: Cause): string {
   const parts = [...names].flatMap(([kind, all]) => {
-    if (kind === rule.subject.kind && all.length === 1) return [];
+    if (kind === COUNTED_BY[lead.trouble] && kind !== 'object') return [];
     const shown = all.length > NAMES_SHOWN ? [...all.slice(0, NAMES_SHOWN), 'others'] : all;
     return `${NAME_LABELS[kind]}${all.length > 1 ? 's' : ''} ${formatList(shown)}`;
   });

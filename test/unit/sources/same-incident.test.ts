@@ -21,3 +21,31 @@ it.each([
   expect(fromAudit).toMatchObject({ code, severity: 'critical' });
   expect(fromClient).toEqual(fromAudit);
 });
+
+const DENIAL = 'admission webhook "quota.example.com" denied the request: Too many requests, please try again later';
+
+it.each([
+  ['one timeout by itself', 1, 0, 500, 'etcdserver: request timed out', ['warning etcd-slow/etcd']],
+  ['one timeout in an hour', 1, 3600, 500, 'etcdserver: request timed out', []],
+  ['no leader', 40, 0, 500, 'etcdserver: no leader', ['critical etcd-elections/etcd']],
+  ['a denial with 429', 40, 0, 429, DENIAL, []],
+])('judges %s alike in an audit log and in a client log', async (_name, count, quiet, code, message, expected) => {
+  const events = [
+    ...times(count, (at) => request({ at, verb: 'create', code, message })),
+    ...times(quiet, (at) => request({ at: at + count, verb: 'get' })),
+  ];
+  const lines = [
+    ...times(count, (at) => `${timeAt(at)} Post "https://192.0.2.1/api/v1/namespaces/etl/pods": ${message}\n`),
+    ...times(quiet, (at) => `${timeAt(at + count)} synced\n`),
+  ];
+  for (const { findings } of [await explain(lines.join('')), await audit([events])])
+    expect(findings.map(({ severity, id }) => `${severity} ${id}`)).toEqual(expected);
+});
+
+it('gives a full disk under etcd other advice than a full quota', async () => {
+  const { findings } = await explain(
+    'failed to save Raft hard state: write member/wal/0.tmp: no space left on device\n',
+  );
+  expect(findings).toMatchObject([{ id: 'etcd-full/etcd', summary: 'The disk under etcd has no space left.' }]);
+  expect(JSON.stringify(findings[0].fixes)).not.toMatch(/etcdctl/);
+});

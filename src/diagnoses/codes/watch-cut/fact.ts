@@ -26,6 +26,8 @@ export interface WatchesCut extends Seen<'watches-cut'> {
   limit: PathLimit | null;
   /** What the client reported, as a clause. */
   symptom?: string;
+  /** They ended without an error, as every watch does in time. */
+  isOrderly?: boolean;
   /** The `-n` that another probe would need. */
   probeNamespace?: string | null;
 }

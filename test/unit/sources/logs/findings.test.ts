@@ -118,12 +118,12 @@ describe('a finding', () => {
     ['list-too-large-field-35.log', 'configmaps', 'limit=500'],
     ['control-plane-oom-field-19.log', 'kube-apiserver', 'more memory'],
     ['cache-sync-timeout-field-26.log', 'configmaps', 'CacheSyncTimeout'],
-    ['cache-sync-timeout-forbidden.log', 'ingresses', 'Give its service account'],
+    ['cache-sync-timeout-forbidden.log', 'ingresses.networking.k8s.io', 'Give its service account'],
     ['write-conflict-field-10.log', 'validatingwebhookconfigurations.admissionregistration.k8s.io', 'back off'],
     ['etcd-down-field-29.log', '192.0.2.21:2379', 'crictl'],
-    ['api-unreachable-field-31.log', 'https://192.0.2.1:443', 'kube-proxy'],
+    ['api-unreachable-field-31.log', 'https://192.0.2.1', 'kube-proxy'],
     ['api-unreachable-no-kubeconfig.log', 'http://localhost:8080', 'KUBECONFIG'],
-    ['api-unreachable-python-dns.log', 'api.example.com', 'apipressure load -n etl'],
+    ['api-unreachable-python-dns.log', 'https://api.example.com', 'apipressure load -n etl'],
   ])('names the subject of %s, and advises by its reason', async (file, subject, advice) => {
     const finding = await firstOf(file);
     expect(finding?.subject).toBe(subject);

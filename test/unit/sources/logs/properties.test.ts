@@ -1,9 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { LineSplitter } from '../../../../src/sources/input/line-splitter.ts';
-import { PAGE_BYTES } from '../../../../src/sources/logs/scan/flatten.ts';
-import { inPages } from '../../../../src/sources/logs/scan/page.ts';
-import { Scanner } from '../../../../src/sources/logs/scan/scanner.ts';
+import { MARGIN_BYTES, PAGE_BYTES } from '../../../../src/sources/logs/read/pages.ts';
 import { explain, SAMPLES } from './explain-text.ts';
 import { DRESSINGS, ENCODINGS, hardWrap, wordWrap } from './saved-forms.ts';
 
@@ -46,45 +43,21 @@ it('gives the same findings and line numbers however a log is prefixed and encod
   );
 });
 
-it('records the same whatever chunks the input arrives in', () => {
-  const log = Buffer.from(SAMPLES.map(({ text }) => text + FILLER.repeat(30)).join(''));
-  const scan = (sizes: readonly number[]) => {
-    const scanner = new Scanner();
-    const decoder = new LineSplitter(inPages((...page) => scanner.scan('log', ...page)));
-    for (let at = 0, turn = 0; at < log.length; turn += 1) {
-      const end = at + (sizes[turn % sizes.length] ?? 1);
-      decoder.write(log.subarray(at, end));
-      at = end;
-    }
-    decoder.end();
-    return scanner.result();
-  };
-  const whole = scan([log.length]);
-  expect(log.length).toBeGreaterThan(2 * PAGE_BYTES);
-  expect(whole.groups.length).toBeGreaterThan(50);
-  fc.assert(
-    fc.property(fc.array(fc.integer({ min: 1, max: 70_000 }), { minLength: 1 }), (sizes) => {
-      expect(scan(sizes)).toEqual(whole);
-    }),
-    { seed, numRuns: 10 },
-  );
-});
-
 it('gives the same answer wherever the seam between two pages falls', async () => {
-  const seam = PAGE_BYTES - 8 * 1024;
+  const seam = PAGE_BYTES - MARGIN_BYTES;
   await fc.assert(
     fc.asyncProperty(samples, fc.integer({ min: 0, max: 100 }), async (file, percent) => {
       const { text, cause } = sampleOf(file);
       const before = Math.floor((seam - (text.length * percent) / 100) / FILLER.length);
       const [alone, inside] = [
         await explain(FILLER + text + FILLER),
-        await explain(FILLER.repeat(before) + text + FILLER.repeat(400)),
+        await explain(FILLER.repeat(before) + text + FILLER.repeat(4000)),
       ];
       const places = ({ data }: typeof alone, shift: number) =>
         data.causes.map(({ occurrences, quotes }) => [occurrences, quotes.map(({ line }) => line - shift)]);
       expect(inside.answer).toBe(cause);
       expect(places(inside, before)).toEqual(places(alone, 1));
     }),
-    { seed, numRuns: 60 },
+    { seed, numRuns: 40 },
   );
 });

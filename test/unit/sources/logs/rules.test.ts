@@ -1,27 +1,29 @@
 import { expect, it } from 'vitest';
+import { cuesOf } from '../../../../src/sources/logs/read/cues.ts';
+import { Prefilter } from '../../../../src/sources/logs/read/prefilter.ts';
 import { RULES } from '../../../../src/sources/logs/rules/list.ts';
-import { LOOKALIKES } from '../../../../src/sources/logs/rules/lookalikes.ts';
-import { cueFinder, cueKey } from '../../../../src/sources/logs/scan/cue-finder.ts';
 
-const signatures = [...RULES.flatMap((rule) => rule.signatures), ...LOOKALIKES];
-const cues = [...new Set(signatures.flatMap((signature) => signature.cues))];
+it('takes from a pattern the phrases that every match has, and refuses one without', () => {
+  expect(cuesOf(/(?:Lost leader|changed leader) \d{1,9}(?: at some later term)?|etcd\.service/)).toEqual([
+    'lost leader',
+    'changed leader',
+    'etcd.service',
+  ]);
+  expect(() => cuesOf(/a long phrase|EOF(?=a long phrase)/)).toThrow('plain characters');
+});
 
-it('finds every cue at every alignment, in any case', () => {
-  const findCues = cueFinder(cues);
-  for (const cue of cues) {
-    for (const padding of ['', '.', '..', '...']) {
-      const flat = padding + cue.toUpperCase().replace(/[ =]/g, '').replaceAll("'", '"');
-      const own = findCues(flat).filter(({ key }) => key === cueKey(cue));
-      expect(own, cue).toHaveLength(1);
-    }
-  }
+it('finds every phrase at every alignment, in any case', () => {
+  const prefilter = new Prefilter(RULES, Buffer.alloc(0));
+  for (const rule of RULES)
+    for (const cue of cuesOf(rule.pattern))
+      for (const padding of ['', '.', '..', '...']) {
+        const found = [];
+        prefilter.search(Buffer.from(padding + cue.toUpperCase()), (one) => found.push(one));
+        expect(found.includes(rule), cue).toBe(true);
+      }
 });
 
 it('has no pattern with an unbounded repetition, so that time stays linear', () => {
-  const patterns = [...signatures, ...RULES.map((rule) => ({ ...rule.timing, ...rule.names }))]
-    .flatMap((holder) => Object.values(holder))
-    .filter((value) => value instanceof RegExp);
-  const unbounded = patterns.filter(({ source }) => /[*+]|,\}/.test(source.replace(/\\.|\[(?:\\.|[^\]\\])*\]/g, '')));
-  expect(patterns.length).toBeGreaterThan(100);
-  expect(unbounded).toEqual([]);
+  const isUnbounded = ({ pattern }) => /[*+]|,\}/.test(pattern.source.replace(/\\.|\[(?:\\.|[^\]\\])*\]/g, ''));
+  expect(RULES.filter(isUnbounded)).toEqual([]);
 });

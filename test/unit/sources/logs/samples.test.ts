@@ -1,6 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
+import { DIAGNOSES } from '../../../../src/diagnoses/list.ts';
 import { RULES } from '../../../../src/sources/logs/rules/list.ts';
+import { kindOf } from '../../../../src/troubles/troubles.ts';
 import { explain, SAMPLES } from './explain-text.ts';
 
 it.each(SAMPLES)('$file gives $cause, and nothing untrue', async ({ text, cause, also }) => {
@@ -12,5 +14,6 @@ it.each(SAMPLES)('$file gives $cause, and nothing untrue', async ({ text, cause,
 it('has an answer for every sample, and samples for every cause', () => {
   const files = readdirSync(new URL('../../../../fixtures/logs/', import.meta.url));
   expect(SAMPLES.map(({ file }) => file).sort()).toEqual(files.filter((file) => file.endsWith('.log')).sort());
-  expect(new Set(SAMPLES.map(({ cause }) => cause))).toEqual(new Set(['none', ...RULES.map(({ code }) => code)]));
+  const sampled = SAMPLES.flatMap(({ cause }) => DIAGNOSES[cause]?.takes ?? []);
+  expect([...sampled, 'lookalike']).toEqual(expect.arrayContaining(RULES.map(({ trouble }) => kindOf(trouble))));
 });

@@ -1,0 +1,67 @@
+import type { Trouble } from '../../../troubles/troubles.ts';
+
+/** A line nearby that changes what an error means. */
+export interface Neighbour {
+  side: 'before' | 'after';
+  /** Its named groups add to the error's. */
+  pattern: RegExp;
+  troubles: readonly Trouble[];
+  become: Trouble;
+  says?: string;
+}
+
+export const NEIGHBOURS: readonly Neighbour[] = [
+  {
+    // A program that is told to stop gives up what it was doing, often in the words of a failure.
+    side: 'before',
+    pattern:
+      /SIGTERM|(?:received|caught|got) (?:\w{1,12} )?signal|signal received|shutdown signal|Requested to terminate|after stop sequence|failed to renew lease[^:]{0,200}?(?:: |err=")context canceled/i,
+    troubles: ['lease-lost', 'cache-not-synced', 'etcd-unreachable'],
+    become: 'unrelated',
+  },
+  {
+    // A server that goes away takes every watch with it, and then refuses the next.
+    side: 'after',
+    pattern: /connection refused|ECONNREFUSED|apiserver (?:is shutting down|not ready)|server sent GOAWAY/i,
+    troubles: ['watch-reset', 'watch-closed', 'stream-reset', 'watch-silent', 'watch-broken', 'listed-again'],
+    become: 'unrelated',
+  },
+  {
+    side: 'after',
+    pattern: /Unauthorized|Forbidden|too old resource/i,
+    troubles: ['watch-broken'],
+    become: 'unrelated',
+  },
+  {
+    // The client asked for short watches itself.
+    side: 'before',
+    pattern: /timeout_?seconds\W{1,3}[12]?\d\d\b/i,
+    troubles: ['watch-ended'],
+    become: 'unrelated',
+  },
+  // A leader that is stopped hands over first.
+  { side: 'before', pattern: /leadership transfer|MsgTimeoutNow/i, troubles: ['leader-changed'], become: 'unrelated' },
+  { side: 'before', pattern: /alarm disarm/i, troubles: ['quota-alarm'], become: 'unrelated' },
+  { side: 'after', pattern: /alarm disarm/i, troubles: ['quota-alarm'], become: 'unrelated' },
+  {
+    side: 'before',
+    pattern: /cannot (?:list|watch) resource "(?<resource>[a-z]{2,50})"/,
+    troubles: ['cache-not-synced'],
+    become: 'cache-forbidden',
+    says: 'it may not list or watch the resource',
+  },
+  {
+    side: 'before',
+    pattern: /no matches for kind|if kind is a CRD|could not find the requested resource/i,
+    troubles: ['cache-not-synced'],
+    become: 'cache-kind-missing',
+    says: 'the API server does not serve the resource',
+  },
+  {
+    side: 'before',
+    pattern: /verb="WATCH".{0,260}?latency="[\d.]{1,13}ms"/,
+    troubles: ['list-served'],
+    become: 'full-list',
+    says: 'each list is followed by a watch that ends at once',
+  },
+];
