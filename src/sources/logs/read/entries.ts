@@ -17,7 +17,7 @@ const HEADER_PARTS = [
   // A time, after a date or a level.
   /[[<]?(?:[A-Za-z]{1,9}[ ,[:=]{0,2}"?)?(?:[\d/.-]{1,10}[T _])?\d\d:\d\d:\d\d(?![\d.]{0,7}\))/,
   /\[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL)[\]: ]|(?:info|warn|fail|crit|dbug): [A-Z]|level=[a-z]/,
-  /1\.\d{9,17}e\+09|\[ ?\d{1,9}\.\d{6}\]|\{"(?:level|L|ts|@?time|severity|type|log|kind)/,
+  /1\.\d{9,17}e\+09|\[ ?\d{1,9}\.\d{6}\]|\{"(?:level|L|ts|@?time|severity|type|log)/,
   // A prompt, kubectl's error, and an Event.
   /\$ [a-z]|Error from server|(?:Normal|Warning) [A-Z][a-z]/,
 ];

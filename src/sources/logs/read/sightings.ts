@@ -29,7 +29,7 @@ const NEIGHBOURING_ENTRIES = 4;
 /** A longer entry is read in overlapping parts. */
 const PART = { length: 12_000, step: 8000 };
 const HEADER_LENGTH = 64;
-const SAMPLE_BYTES = 256 * 1024;
+const SAMPLE_BYTES = 128 * 1024;
 /** Where another entry begins, in lines that were run together or have a prefix that is not known. */
 const INNER_HEADER =
   /(?<= )(?=[IWEF]\d{4} \d\d:\d\d:\d\d|\[\d{4}-\d\d-\d\d[ T]\d\d:|\d{4}-\d\d-\d\d[ T][\d:.,Z]{8,20} [A-Z]{4})/;
@@ -39,18 +39,16 @@ const STATED_LIFETIME = regex`(?:real|lasted|(?:closed|ended|failed|died) after)
 const VAGUE_CALLS: readonly Call[] = ['unknown', 'kubernetes', 'api'];
 
 const RANKED_RULES = RULES.map((wording, rank) => ({ pattern: wording.pattern, wording, rank }));
+const UNTUNED = new Prefilter(RANKED_RULES, Buffer.alloc(0));
 
 /** Finds the troubles in the pages of a log. */
 export class Finder {
-  private prefilter: Prefilter<(typeof RANKED_RULES)[number]> | undefined;
-  private isTuned = false;
+  private prefilter = UNTUNED;
 
   /** `near` is a date close to those of the page, for times without a year. */
   *sightingsIn(page: Page, near: number): Generator<Sighting> {
-    if (!this.prefilter || (!this.isTuned && !page.isPaste)) {
+    if (this.prefilter === UNTUNED && !page.isPaste)
       this.prefilter = new Prefilter(RANKED_RULES, page.bytes.subarray(0, SAMPLE_BYTES));
-      this.isTuned = !page.isPaste;
-    }
     const entries = new Entries(page.bytes, page.isPaste);
     for (const entry of this.entriesToRead(page, entries)) {
       for (const found of this.matchesIn(entry, entries)) {
@@ -77,7 +75,7 @@ export class Finder {
       return;
     }
     const places: number[] = [];
-    this.prefilter?.search(bytes.subarray(from), ({ wording }, at) => {
+    this.prefilter.search(bytes.subarray(from), ({ wording }, at) => {
       if (wording.trouble !== 'unrelated') places.push(from + at);
     });
     let readUpTo = 0;
@@ -142,7 +140,7 @@ export class Finder {
   /** The rules whose phrases a text has, in their order. */
   private candidatesFor(text: string): Wording[] {
     const rules = new Set<(typeof RANKED_RULES)[number]>();
-    this.prefilter?.search(Buffer.from(text), (rule) => rules.add(rule));
+    this.prefilter.search(Buffer.from(text), (rule) => rules.add(rule));
     return [...rules].sort((a, b) => a.rank - b.rank).map(({ wording }) => wording);
   }
 }

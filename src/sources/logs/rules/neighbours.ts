@@ -39,6 +39,13 @@ export const NEIGHBOURS: readonly Neighbour[] = [
     troubles: ['watch-ended'],
     become: 'unrelated',
   },
+  {
+    // The reason for a 429 is in the body, which clients print last.
+    side: 'after',
+    pattern: /disruption budget|\(re\)initializing/i,
+    troubles: ['throttled'],
+    become: 'unrelated',
+  },
   // A leader that is stopped hands over first.
   { side: 'before', pattern: /leadership transfer|MsgTimeoutNow/i, troubles: ['leader-changed'], become: 'unrelated' },
   { side: 'before', pattern: /alarm disarm/i, troubles: ['quota-alarm'], become: 'unrelated' },

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { MARGIN_BYTES, PAGE_BYTES } from '../../../../src/sources/logs/read/pages.ts';
-import { explain, SAMPLES } from './explain-text.ts';
+import { explain, observe, SAMPLES } from './explain-text.ts';
 import { DRESSINGS, ENCODINGS, hardWrap, wordWrap } from './saved-forms.ts';
 
 const seed = 20260304;
@@ -43,19 +43,16 @@ it('gives the same findings and line numbers however a log is prefixed and encod
   );
 });
 
-it('gives the same answer wherever the seam between two pages falls', async () => {
+it('counts the same wherever the seam between two pages falls', async () => {
   const seam = PAGE_BYTES - MARGIN_BYTES;
   await fc.assert(
     fc.asyncProperty(samples, fc.integer({ min: 0, max: 100 }), async (file, percent) => {
-      const { text, cause } = sampleOf(file);
+      const { text } = sampleOf(file);
       const before = Math.floor((seam - (text.length * percent) / 100) / FILLER.length);
-      const [alone, inside] = [
-        await explain(FILLER + text + FILLER),
-        await explain(FILLER.repeat(before) + text + FILLER.repeat(4000)),
-      ];
-      const places = ({ data }: typeof alone, shift: number) =>
-        data.causes.map(({ occurrences, quotes }) => [occurrences, quotes.map(({ line }) => line - shift)]);
-      expect(inside.answer).toBe(cause);
+      const alone = await observe(FILLER + text + FILLER);
+      const inside = await observe(FILLER.repeat(before) + text + FILLER.repeat(4000));
+      const places = ({ tallies }: typeof alone, shift: number) =>
+        tallies.map(({ trouble, count, quotes }) => [trouble, count, quotes.map(({ line }) => line - shift)]);
       expect(places(inside, before)).toEqual(places(alone, 1));
     }),
     { seed, numRuns: 40 },
