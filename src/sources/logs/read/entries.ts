@@ -71,7 +71,9 @@ export class Entries {
   rejoined({ lines }: Entry): string | undefined {
     if (!this.wrap) return undefined;
     const { width, indent } = this.wrap;
-    const pieces = lines.map(({ message }) => message.slice(indent) + (message.length === width ? '' : ' '));
+    const pieces = lines.map(
+      (line, index) => line.message.slice(index > 0 ? indent : 0) + (line.width === width ? '' : ' '),
+    );
     return plainText(pieces.join(''));
   }
 
@@ -97,7 +99,7 @@ export class Entries {
     const line = this.lineAt(start);
     if (start === 0 || HEADER.test(line.text)) return true;
     const previous = this.lineAt(this.startOfLine(start - 1));
-    if (line.program !== previous.program && line.text !== '' && previous.text !== '') return true;
+    if (line.program !== '' && line.program !== previous.program) return true;
     if (TRACE_LINE.test(line.message)) return false;
     const pauseMs = (stampIn(line.time ?? '', 0)?.ms ?? 0) - (stampIn(previous.time ?? '', 0)?.ms ?? 0);
     return pauseMs > (line.isRecord ? 0 : SAME_MESSAGE_MS) || beginAlike(previous, line);
@@ -107,7 +109,7 @@ export class Entries {
   private findWrap(): Entries['wrap'] {
     const lines: Line[] = [];
     for (let start = 0; start < this.page.length; start = this.endOfLine(start)) lines.push(this.lineAt(start));
-    const width = most(lines, ({ message }) => message.length);
+    const width = most(lines, (line) => line.width);
     if (width < WRAP_WIDTHS.least || width > WRAP_WIDTHS.most) return undefined;
     const indent = width - most(lines, ({ message, text }) => (text ? width - message.search(/\S/) : 0));
     return { width, indent };

@@ -4,6 +4,8 @@ export interface Line {
   message: string;
   /** The same as rules see it. */
   text: string;
+  /** How long it is with its prefixes. */
+  width: number;
   /** Tells apart the programs that share a log. */
   program: string;
   /** From `kubectl logs --prefix`. */
@@ -59,19 +61,21 @@ const CHARACTERS: Record<string, string> = {
   lt: '<',
 };
 
+const withoutColours = (text: string): string =>
+  text.includes('\x1b') || text.includes('\\') ? text.replace(COLOUR, '') : text;
+
 /** Without colours and escapes, and with single spaces. */
 export function plainText(message: string): string {
   const decode = (written: string, quote?: string, code?: string, entity?: string): string =>
     quote ?? (code ? String.fromCharCode(Number.parseInt(code, 16)) : (CHARACTERS[entity ?? written] ?? ' '));
-  return message
-    .replace(COLOUR, '')
+  return withoutColours(message)
     .replace(ESCAPE, decode)
-    .replace(/\s{2,}|[^\S ]/g, ' ')
+    .replace(/ {2,}| ?[\t\n\r\xa0]\s*/g, ' ')
     .trim();
 }
 
 export function parseLine(written: string): Line {
-  const line: Line = { message: written.replace(COLOUR, ''), text: '', program: '' };
+  const line: Line = { message: withoutColours(written), text: '', width: written.length, program: '' };
   for (let layer = 0; layer < MOST_LAYERS; layer += 1) if (!removePrefix(line) && !unwrapRecord(line)) break;
   line.text = plainText(line.message);
   return line;
@@ -93,9 +97,7 @@ function unwrapRecord(line: Line): boolean {
   const key = record && messageKeyOf(record);
   if (!record || !key) return false;
   const timeKey = TIME_KEYS.find((one) => one in record);
-  line.message = String(record[key])
-    .replace(COLOUR, '')
-    .replace(/\r?\n$/, '');
+  line.message = withoutColours(String(record[key])).replace(/\r?\n$/, '');
   line.program += typeof record.caller === 'string' ? record.caller : '';
   line.isRecord ||= 'level' in record || 'severity' in record;
   if (timeKey) line.time = JSON.stringify(record[timeKey]).replaceAll('"', '');

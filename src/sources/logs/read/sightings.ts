@@ -1,3 +1,4 @@
+import { compact } from '../../../collections.ts';
 import { durationSeconds } from '../../../text/durations.ts';
 import { kindOf } from '../../../troubles/troubles.ts';
 import { type Call, DURATION, firstMatch, type Match, regex, type Wording } from '../../../troubles/wording.ts';
@@ -90,7 +91,7 @@ export class Finder {
   private matchesIn(entry: Entry, entries: Entries): Found[] {
     const inText = (whole: string): Found[] =>
       partsOf(whole).flatMap(({ text, from }) => {
-        const match = this.matchIn(text, () => [entry, ...entries.beside(entry, 'before', NEIGHBOURING_ENTRIES)]);
+        const match = this.matchIn(text, () => [text, ...readingsBeside(entry, 'before', entries)]);
         return match ? { ...match, text, from } : [];
       });
     const rejoined = entries.rejoined(entry) ?? entry.text;
@@ -101,14 +102,14 @@ export class Finder {
       : found;
   }
 
-  private matchIn(text: string, recentEntries: () => Entry[]): Match | undefined {
+  private matchIn(text: string, recentTexts: () => string[]): Match | undefined {
     const wordings = this.candidatesFor(text);
     let call: Call | undefined;
     const match = firstMatch(wordings, text, () => (call ??= callOf(text)));
     if (match || !call || !VAGUE_CALLS.includes(call)) return match;
     const openings = OPENINGS.filter((opening) => wordings.some(({ during }) => during?.includes(opening.call)));
-    for (const recent of openings.length > 0 ? recentEntries() : []) {
-      const opening = openings.find(({ pattern }) => pattern.test(recent.text.slice(0, PART.length)));
+    for (const recent of openings.length > 0 ? recentTexts() : []) {
+      const opening = openings.find(({ pattern }) => pattern.test(recent));
       if (!opening) continue;
       // An API call's other errors say for themselves where they went.
       const own = wordings.filter(({ during }) => opening.call === 'lease' || !during?.includes('api'));
@@ -145,6 +146,12 @@ export class Finder {
   }
 }
 
+/** The texts of the entries on one side, the nearest first, in each way that they can be read. */
+function readingsBeside(entry: Entry, side: 'before' | 'after', entries: Entries): string[] {
+  const texts = entries.beside(entry, side, NEIGHBOURING_ENTRIES).flatMap((one) => [one.text, entries.rejoined(one)]);
+  return compact(texts).map((text) => text.slice(0, PART.length));
+}
+
 function partsOf(whole: string): { text: string; from: number }[] {
   const parts = [];
   let from = 0;
@@ -161,7 +168,7 @@ function amongNeighbours(found: Found, entry: Entry, entries: Entries): Found {
   for (const { side, pattern, troubles, become, says } of NEIGHBOURS) {
     if (!troubles.includes(found.wording.trouble)) continue;
     const own = side === 'before' ? found.text.slice(0, found.start) : found.text.slice(found.end);
-    const others = entries.beside(entry, side, NEIGHBOURING_ENTRIES).map(({ text }) => text.slice(0, PART.length));
+    const others = readingsBeside(entry, side, entries);
     const near = pattern.exec([own, ...others].join('\n'));
     if (!near) continue;
     return {

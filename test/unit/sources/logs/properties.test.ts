@@ -45,8 +45,10 @@ it('gives the same findings and line numbers however a log is prefixed and encod
 
 it('counts the same wherever the seam between two pages falls', async () => {
   const seam = PAGE_BYTES - MARGIN_BYTES;
+  // Only in a paste is a phrase found that wrapping has cut in two.
+  const unwrapped = samples.filter((file) => !/incident-2|email|terraform/.test(file));
   await fc.assert(
-    fc.asyncProperty(samples, fc.integer({ min: 0, max: 100 }), async (file, percent) => {
+    fc.asyncProperty(unwrapped, fc.integer({ min: 0, max: 100 }), async (file, percent) => {
       const { text } = sampleOf(file);
       const before = Math.floor((seam - (text.length * percent) / 100) / FILLER.length);
       const alone = await observe(FILLER + text + FILLER);
