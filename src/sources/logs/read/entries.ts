@@ -77,6 +77,17 @@ export class Entries {
     return plainText(pieces.join(''));
   }
 
+  /** Which of an entry's lines holds a place in its text. */
+  lineWithin({ lines }: Entry, position: number, isRejoined: boolean = false): number {
+    let end = 0;
+    for (const [index, { text, width }] of lines.entries()) {
+      const hasSpace = text !== '' && !(isRejoined && width === this.wrap?.width);
+      end += text.length + Number(hasSpace);
+      if (end > position) return index;
+    }
+    return lines.length - 1;
+  }
+
   private readEntry(start: number): Entry {
     const first = this.lineAt(start);
     const entry = { lines: [first], text: first.text, start, end: this.endOfLine(start) };

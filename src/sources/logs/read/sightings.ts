@@ -24,7 +24,7 @@ export interface Sighting extends Match {
 }
 
 /** A match in a part of an entry, which begins `from` characters into it. */
-type Found = Match & { text: string; from: number };
+type Found = Match & { text: string; from: number; isRejoined?: boolean };
 
 const NEIGHBOURING_ENTRIES = 4;
 /** A longer entry is read in overlapping parts. */
@@ -59,7 +59,7 @@ export class Finder {
         const isWatch = kindOf(match.wording.trouble) === 'watches-cut';
         yield {
           ...match,
-          line: page.lineAt(entry.start) + lineWithin(entry, found.from + found.start),
+          line: page.lineAt(entry.start) + entries.lineWithin(entry, found.from + found.start, found.isRejoined),
           rank: RULES.findIndex(({ pattern }) => pattern === found.wording.pattern),
           pod: entry.lines[0]?.pod,
           stamp,
@@ -95,7 +95,7 @@ export class Finder {
         return match ? { ...match, text, from } : [];
       });
     const rejoined = entries.rejoined(entry) ?? entry.text;
-    const ofRejoined = rejoined === entry.text ? [] : inText(rejoined);
+    const ofRejoined = rejoined === entry.text ? [] : inText(rejoined).map((one) => ({ ...one, isRejoined: true }));
     const found = ofRejoined.length > 0 ? ofRejoined : inText(entry.text);
     return found.length === 1 && entry.lines.length > 1
       ? [...found, ...this.otherMatches(entry, found[0] as Found)]
@@ -178,15 +178,6 @@ function amongNeighbours(found: Found, entry: Entry, entries: Entries): Found {
     };
   }
   return found;
-}
-
-function lineWithin({ lines }: Entry, position: number): number {
-  let end = 0;
-  const index = lines.findIndex(({ text }) => {
-    end += text ? text.length + 1 : 0;
-    return end > position;
-  });
-  return Math.max(0, index);
 }
 
 /** The program's own stamp comes before a collector's. */

@@ -249,3 +249,15 @@ describe('the outcome', () => {
     });
   });
 });
+
+it('takes the year of a time from a dated line, in whichever file that is', async () => {
+  const klog = 'E0304 10:00:20.000000 1 main.go:1] leader election lost\n';
+  const dated = '2019-03-04T10:00:00Z etcdserver: request timed out\n';
+  for (const files of [
+    [klog, dated],
+    [dated, klog],
+  ]) {
+    const { facts } = explainReader.analyze(await observe(...files), { thresholds: thresholdsWith() });
+    expect(facts.map(({ during }) => new Date(during.from).getUTCFullYear())).toEqual([2019, 2019]);
+  }
+});
