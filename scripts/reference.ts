@@ -3,9 +3,9 @@ import { otherConnectionOptions } from '../src/cli/flags/flags.ts';
 import { Invocation } from '../src/cli/invocation.ts';
 import { buildProgram } from '../src/cli/program.ts';
 import { symptomsOf } from '../src/diagnoses/causes.ts';
-import { DIAGNOSES } from '../src/diagnoses/list.ts';
+import { DIAGNOSES, FINDING_CODES, type FindingCode } from '../src/diagnoses/list.ts';
 import type { Permission } from '../src/sources/contract.ts';
-import { CHECKS } from '../src/sources/list.ts';
+import { CHECKS, CONNECTION_SEES, LOG_READERS } from '../src/sources/list.ts';
 import { formatList } from '../src/text/quantities.ts';
 
 const GENERATED = '<!-- Made by `npm run docs`. Change the source, not this page. -->';
@@ -19,14 +19,28 @@ function table(head: readonly string[], rows: readonly (readonly string[])[]): s
   return rows.length > 0 && [line(head), line(head.map(() => '---')), ...rows.map(line)].join('\n');
 }
 
+/** The live checks that see a code, and a mark for each other source that does. */
+function sourceCells(name: FindingCode): string[] {
+  const checks = CHECKS.filter(({ sees }) => sees.includes(name)).map((check) => code(check.name));
+  const others = [
+    CHECKS.flatMap(({ history }) => history?.sees ?? []),
+    CHECKS.flatMap(({ history }) => history?.seesInPrometheus ?? []),
+    ...LOG_READERS.map(({ sees }) => sees),
+  ];
+  return [
+    CONNECTION_SEES.includes(name) ? 'any' : checks.join(', '),
+    ...others.map((sees) => (sees.includes(name) ? '✓' : '')),
+  ];
+}
+
 function findingsPage(): string {
   const entries = Object.entries(DIAGNOSES);
   return page(
     '# Finding codes',
-    "Each code has one rule, whether a live check, `explain` or `audit` saw the facts; [explain](explain.md) and [audit](audit.md) say what they look for in a log. A finding is ranked below its cause, and findings of one severity are in the order of this table. Thresholds are this tool's own unless they say otherwise, and the [config file](ci.md#the-config-file) changes them.",
+    "Each code has one rule, whichever source saw the facts. The table says which can, and a report names the codes that its own could not look at. A finding is ranked below its cause, and findings of one severity are in the order of this table. Thresholds are this tool's own unless they say otherwise, and the [config file](ci.md#the-config-file) changes them.",
     table(
-      ['Code', 'Meaning'],
-      entries.map(([name, { title }]) => [`[${code(name)}](#${name})`, title]),
+      ['Code', 'Meaning', 'Live check', 'Saved metrics', 'Prometheus', ...LOG_READERS.map(({ name }) => code(name))],
+      FINDING_CODES.map((name) => [`[${code(name)}](#${name})`, DIAGNOSES[name].title, ...sourceCells(name)]),
     ),
     ...entries.flatMap(([name, { meaning, subject, rule, thresholds }]) => {
       const symptoms = symptomsOf(name).map((symptom) => code(symptom.code));
@@ -97,7 +111,7 @@ function permissionRow(permission: Permission): string[] {
 function permissionsPage(): string {
   return page(
     '# Permissions',
-    'Each check uses what your rights allow, and names a permission that it lacks. Where cluster-wide lists are forbidden, it reads the namespace of your context and ends as `partial`; with `-n` the same reads are `complete`. Every run first reads `/version` and `/readyz`. No check reads a Secret, unless `storage --secrets` asks for their metadata; only `rbac --secrets` grants that.',
+    'Each check uses what your rights allow, and names a permission that it lacks; it is then `partial` or `failed`, so apply `rbac` again after an upgrade. Where cluster-wide lists are forbidden, it reads the namespace of your context and ends as `partial`; with `-n` the same reads are `complete`. Every run first reads `/version` and `/readyz`. No check reads a Secret, unless `storage --secrets` asks for their metadata; only `rbac --secrets` grants that.',
     '`kubectl apipressure rbac` prints the rights below as a read-only ClusterRole, with the command that binds it; `--only` narrows it to some checks. A dry run needs `create` on pods, and RBAC cannot tell dry runs from real ones. So that right is left out, unless `--probe-namespace NS` adds it as a Role in one namespace. [`clean`](clean.md) needs more, such as the metadata of everything that a Job or ConfigMap could own, Secrets included. No printed role allows it.',
     ...CHECKS.flatMap(({ name, permissions }) => [
       `## ${name}`,

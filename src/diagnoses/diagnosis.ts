@@ -1,6 +1,7 @@
 import type { Culprit, Severity } from '../report/model.ts';
 import type { Commands } from '../text/shell.ts';
 import type { Advice, Step } from './fix.ts';
+import type { Platform } from './platform.ts';
 import type { Symptom } from './symptoms.ts';
 
 /** What a fact concerns. A cause is not linked to a symptom where both name one of these and share no value. */
@@ -38,6 +39,7 @@ interface Threshold {
 export interface DiagnosisContext {
   commands: Commands;
   serverVersion: string | null;
+  platform: Platform;
 }
 
 /** An item that may be written as `condition && item`. */

@@ -77,16 +77,24 @@ export function headline({ report, sections }: Presentation): string {
   return ran.length > 0 ? `No problem found by ${formatList(ran)}.` : 'No verdict: no check ran.';
 }
 
-/** What limits the verdict, each behind a label: checks that did not finish or run, and the baseline. */
+/** "cert-expired and 11 more, which explain sees", where the run could not see every fault. */
+export function describeNotLookedAt({ notLookedAt = {} }: Report): string {
+  const parts = Object.entries(notLookedAt).map(([command, codes]) => `${formatList(codes, 1)}, which ${command} sees`);
+  return parts.join('; ');
+}
+
+/** What limits the verdict, each behind a label: checks that did not finish or run, unseen faults, and the baseline. */
 export function caveats({ report, sections }: Presentation): [label: string, text: string][] {
   const byReason = groupBy(incompleteChecks(report), (name) => report.checks[name]?.notes[0] ?? '');
   const skipped = sections.filter(({ status }) => status === 'skipped').map(({ name }) => name);
+  const unseen = describeNotLookedAt(report);
   const compared = describeBaseline(report);
   const all = [...byReason].map(([reason, names]): [string, string] => [
     'Incomplete:',
     `${names.join(', ')}. ${reason}`,
   ]);
   if (skipped.length > 0) all.push(['Skipped:', `${skipped.join(', ')}.`]);
+  if (unseen) all.push(['Not looked at:', `${unseen}.`]);
   if (compared) all.push(['Against the baseline:', `${compared}.`]);
   return all;
 }

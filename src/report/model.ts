@@ -93,6 +93,8 @@ export const reportSchema = z.looseObject({
   /** Where the baseline has the same context and CA, but another address: that address. */
   baselineServer: z.string().optional(),
   checks: z.record(z.string(), checkResultSchema),
+  /** The codes that this run could not see, under a command that can. */
+  notLookedAt: z.record(z.string(), z.array(z.string())).optional(),
   cost: z.looseObject({ requests: z.number(), bytes: z.number(), seconds: z.number() }),
 });
 
@@ -127,7 +129,10 @@ export interface CheckResult {
   data: object;
 }
 
-export type Report = Omit<Declared<z.infer<typeof reportSchema>>, 'checks'> & { checks: Record<string, CheckResult> };
+export type Report = Omit<Declared<z.infer<typeof reportSchema>>, 'checks' | 'notLookedAt'> & {
+  checks: Record<string, CheckResult>;
+  notLookedAt?: Record<string, string[]>;
+};
 
 export interface FleetReport {
   schemaVersion: typeof SCHEMA_VERSION;

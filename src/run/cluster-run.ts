@@ -1,6 +1,7 @@
 import type { ConnectionFailed } from '../diagnoses/codes/api-unreachable.ts';
 import { diagnoseAll } from '../diagnoses/diagnose.ts';
 import type { Fact, Thresholds } from '../diagnoses/list.ts';
+import { platformOf } from '../diagnoses/platform.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { hostOf, portOf } from '../kube/config/proxy-choice.ts';
 import type { Connection } from '../kube/connect.ts';
@@ -115,6 +116,7 @@ export abstract class ClusterRun<Plan extends ClusterPlan> extends Run<Plan> {
       now: client.serverClock.now(),
       server: client.route.address,
       serverVersion,
+      platform: platformOf(serverVersion),
       namespace: plan.namespace,
       offline: false,
     };

@@ -100,7 +100,7 @@ export class LiveRun extends ClusterRun<LivePlan> {
 
   private async runCheck(planned: PlannedCheck, shared: SharedByChecks): Promise<void> {
     const { state, plan } = this;
-    const { spec, check, byName } = planned;
+    const { spec, check } = planned;
     const { signal } = this.stopper;
     if (signal.aborted) return state.concludeWithout(spec, 'failed', `Not run: ${messageOf(signal.reason)}.`);
     state.progress(spec, 'starting');
@@ -108,11 +108,7 @@ export class LiveRun extends ClusterRun<LivePlan> {
       const observed = await this.observe(planned, state, shared);
       const setting = this.setting();
       plan.onObservation?.(spec.name, observed, setting.now);
-      const conclusion = conclude(spec.name, check, observed, setting);
-      const { failedReads = [] } = observed;
-      const lacksRights = failedReads.length > 0 && failedReads.every(({ kind }) => kind === 'forbidden');
-      if (spec.skipsIfForbidden && !byName && lacksRights) conclusion.result.status = 'skipped';
-      state.conclude(spec, conclusion, check);
+      state.conclude(spec, conclude(spec.name, check, observed, setting), check);
     } catch (error) {
       if (error instanceof KubeError) return state.concludeWithout(spec, 'failed', `Could not run: ${error.message}.`);
       plan.onBug(error);

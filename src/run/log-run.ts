@@ -37,7 +37,7 @@ export class LogRun extends Run<LogInput & Limits & { thresholds: Thresholds; co
       spend: (bytes) => Object.assign(spent, { requests: spent.requests + 1, bytes: spent.bytes + bytes }),
       progress: (activity) => state.progress(spec, activity),
     });
-    const noCluster = { server: '', serverVersion: null, namespace: null, offline: true };
+    const noCluster = { server: '', serverVersion: null, platform: 'unknown', namespace: null, offline: true } as const;
     const setting = { ...noCluster, thresholds, commands, now: Date.now() };
     state.conclude(spec, conclude(spec.name, reader, { observation }, setting), reader);
   }

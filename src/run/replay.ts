@@ -1,4 +1,5 @@
 import type { Thresholds } from '../diagnoses/list.ts';
+import { platformOf } from '../diagnoses/platform.ts';
 import type { Report, Source } from '../report/model.ts';
 import type { Presentation } from '../report/presentation.ts';
 import { CHECKS } from '../sources/list.ts';
@@ -23,10 +24,11 @@ export async function replay(
   const state = new RunState(CHECKS, policy, () => ({ source, cost }));
   const commands = commandsFor(source.context ? [`--context=${source.context}`] : []);
   const { server = '', version: serverVersion = null, namespace = null } = source;
+  const platform = platformOf(serverVersion);
+  const setting = { thresholds, commands, server, serverVersion, platform, namespace, offline: false };
   for (const spec of CHECKS) {
     const recorded = observations[spec.name];
     const check = await spec.load();
-    const setting = { thresholds, commands, server, serverVersion, namespace, offline: false };
     if (recorded) state.conclude(spec, conclude(spec.name, check, recorded, { ...setting, now: recorded.now }), check);
     else state.concludeWithout(spec, 'skipped', 'Not in the recording.');
   }

@@ -1,10 +1,11 @@
 import type { Diagnosed } from '../diagnoses/causes.ts';
 import type { Report } from '../report/model.ts';
 import type { Presentation, Section } from '../report/presentation.ts';
-import type { Analysis, CommandSpec } from '../sources/contract.ts';
+import type { Analysis, CommandSpec, SourceSpec } from '../sources/contract.ts';
 import { plainDeep, plainLine } from '../text/sanitize.ts';
 import { assembleReport, type Policy } from './assemble.ts';
 import type { Conclusion } from './conclude.ts';
+import { notLookedAt } from './coverage.ts';
 import { MEANINGS, sectionOf } from './present.ts';
 
 interface Entry {
@@ -23,7 +24,7 @@ export class RunState {
   private report: Report | undefined;
 
   constructor(
-    specs: readonly CommandSpec[],
+    private readonly specs: readonly SourceSpec[],
     private readonly policy: Policy,
     private readonly describeRun: () => Pick<Report, 'source' | 'cost'>,
     private readonly onChange?: () => void,
@@ -84,6 +85,8 @@ export class RunState {
       if (conclusion) conclusions.set(name, conclusion);
       findings.push(...findingsSoFar);
     }
-    return assembleReport({ ...this.describeRun(), generatedAt: this.generatedAt, conclusions, findings }, this.policy);
+    const parts = { ...this.describeRun(), generatedAt: this.generatedAt, conclusions, findings };
+    const report = assembleReport(parts, this.policy);
+    return { ...report, notLookedAt: notLookedAt(this.specs, report.checks) };
   }
 }

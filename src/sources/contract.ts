@@ -7,7 +7,7 @@ import type { Readiness } from '../kube/preflight.ts';
 import type { ApiServers } from '../kube/servers/api-servers.ts';
 import type { Block } from '../report/blocks.ts';
 import type { Commands } from '../text/shell.ts';
-import type { LogReaderSpec } from './log-contract.ts';
+import type { HistorySpec } from './log-contract.ts';
 
 export interface Flag {
   /** As commander writes it: `--samples <n>`, `-f, --filename <file>`, `--no-probe`. */
@@ -34,6 +34,11 @@ export interface CommandSpec {
   flags: readonly Flag[];
 }
 
+export interface SourceSpec extends CommandSpec {
+  /** The faults that it can see. Each needs a cell in test/unit/grid. */
+  sees: readonly FindingCode[];
+}
+
 export type Permission = (
   | { group: string; resources: readonly string[]; verbs: readonly string[] }
   | { urls: readonly string[] }
@@ -52,14 +57,12 @@ export type Permission = (
  */
 export type Turn = 'at-once' | 'probes' | 'lists';
 
-export interface CheckSpec extends CommandSpec {
+export interface CheckSpec extends SourceSpec {
   /** An optional argument of the check's own command, passed among its options. */
   argument?: { name: string; description: string };
   turn: Turn;
   /** What its own command can read in place of a live cluster. */
-  history?: LogReaderSpec;
-  /** Newer than the role that 0.1.0 printed, so plain `check` skips it where a permission is missing. */
-  skipsIfForbidden?: true;
+  history?: HistorySpec;
   permissions: readonly Permission[];
   load(): Promise<Check>;
 }

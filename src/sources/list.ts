@@ -1,3 +1,4 @@
+import type { FindingCode } from '../diagnoses/list.ts';
 import { auditSpec } from './audit/spec.ts';
 import { configmapsSpec } from './configmaps/spec.ts';
 import type { CheckSpec } from './contract.ts';
@@ -24,3 +25,6 @@ export const CHECKS: readonly CheckSpec[] = [
 ];
 
 export const LOG_READERS: readonly LogReaderSpec[] = [explainSpec, auditSpec];
+
+/** What any live run sees in the fate of its own requests. */
+export const CONNECTION_SEES: readonly FindingCode[] = ['api-unreachable', 'apiserver-unresponsive', 'apf-throttled'];

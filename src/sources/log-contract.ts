@@ -1,8 +1,13 @@
-import type { Thresholds } from '../diagnoses/list.ts';
-import type { Analysis, CommandSpec } from './contract.ts';
+import type { FindingCode, Thresholds } from '../diagnoses/list.ts';
+import type { Analysis, SourceSpec } from './contract.ts';
 
-export interface LogReaderSpec extends CommandSpec {
+export interface LogReaderSpec extends SourceSpec {
   load(): Promise<LogReader>;
+}
+
+/** Reads saved metrics, which is what `sees` is about, or Prometheus. */
+export interface HistorySpec extends LogReaderSpec {
+  seesInPrometheus: readonly FindingCode[];
 }
 
 export interface FileContext<Options> {

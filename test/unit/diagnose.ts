@@ -1,4 +1,5 @@
 import { thresholdsWith } from '../../src/diagnoses/list.ts';
+import { platformOf } from '../../src/diagnoses/platform.ts';
 import { assembleReport } from '../../src/run/assemble.ts';
 import { conclude } from '../../src/run/conclude.ts';
 import { commandsFor } from '../../src/text/shell.ts';
@@ -11,6 +12,7 @@ export const settingWith = (changes = {}) => ({
   now: 0,
   server: '',
   serverVersion: null,
+  platform: platformOf(changes.serverVersion ?? null),
   namespace: null,
   offline: false,
   ...changes,

@@ -8,7 +8,7 @@ import { applyPolicy } from '../../run/assemble.ts';
 import { type LogInput, LogRun } from '../../run/log-run.ts';
 import { present } from '../../run/present.ts';
 import { type HistoryFlags, readHistoryOptions } from '../../sources/load/history/options.ts';
-import type { LogReaderSpec } from '../../sources/log-contract.ts';
+import type { HistorySpec } from '../../sources/log-contract.ts';
 import { formatList } from '../../text/quantities.ts';
 import { commandsFor } from '../../text/shell.ts';
 import type { Invocation } from '../invocation.ts';
@@ -20,9 +20,10 @@ export function readLogs(input: LogInput, invocation: Invocation): Promise<void>
 }
 
 /** `load --prometheus` and `load --metrics`, which need no kubeconfig. */
-export async function readHistory(spec: LogReaderSpec, flags: HistoryFlags, invocation: Invocation): Promise<void> {
+export async function readHistory(history: HistorySpec, flags: HistoryFlags, invocation: Invocation): Promise<void> {
   const options = await readHistoryOptions({ ...flags, requestTimeout: invocation.flags.requestTimeout }, process.env);
   const source = options.prometheus && { server: options.prometheus.url };
+  const spec = source ? { ...history, sees: history.seesInPrometheus } : history;
   await runReader({ spec, options, files: flags.metrics ?? [], source }, invocation);
 }
 

@@ -82,7 +82,7 @@ export const etcdFull = defineDiagnosis({
   },
   causes: FAILED_WRITE_SYMPTOMS,
   takes: ['etcd-space'],
-  diagnose(fact: EtcdSpace, { warningPercent, criticalPercent }, { serverVersion }) {
+  diagnose(fact: EtcdSpace, { warningPercent, criticalPercent }, { platform }) {
     const { databaseBytes, quotaBytes, refused, failingWrites, hasAlarm, diskFull } = fact;
     if (diskFull) return verdictOnDisk(diskFull);
     const quota = quotaBytes ?? DEFAULT_QUOTA_BYTES;
@@ -91,7 +91,7 @@ export const etcdFull = defineDiagnosis({
     const failing = quotaBytes && databaseBytes && percent < 50 ? undefined : failingWrites;
     const isFull = refused > 0 || hasAlarm || failing !== undefined;
     if (!isFull && percent < warningPercent) return undefined;
-    const isEks = serverVersion?.includes('-eks-') === true;
+    const isEks = platform === 'eks';
     const fill = `${Math.round(percent)}% of ${quotaBytes ? 'its' : 'the default'} quota of ${formatBytes(quota)}`;
     const [summary = '', ...others] = compact([
       refused > 0 && `etcd reached its quota and refused ${plural(refused, 'write')}`,

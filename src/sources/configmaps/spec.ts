@@ -8,6 +8,7 @@ export const configmapsSpec: CheckSpec = {
   name: 'configmaps',
   title: 'ConfigMaps',
   summary: 'find ConfigMaps that nothing refers to',
+  sees: ['configmaps-orphaned'],
   argument: { name: 'name', description: 'say why this one ConfigMap is in use, protected or orphaned' },
   examples: [
     ['configmaps', 'Sort every ConfigMap into in use, protected and orphaned'],

@@ -4,8 +4,8 @@ export const controllersSpec: CheckSpec = {
   name: 'controllers',
   title: 'Controllers',
   summary: 'find a dead controller manager, stuck namespaces and dead conversion webhooks',
+  sees: ['conversion-webhook-down', 'controller-manager-down', 'apiservice-down', 'namespace-stuck'],
   turn: 'lists',
-  skipsIfForbidden: true,
   flags: [],
   examples: [
     ['controllers', 'Why is nothing cleaned up, replaced or deleted?'],

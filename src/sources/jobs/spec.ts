@@ -4,6 +4,7 @@ export const jobsSpec: CheckSpec = {
   name: 'jobs',
   title: 'Jobs',
   summary: 'find finished Jobs that pile up, and why they stay',
+  sees: ['stream-exhaustion', 'jobs-piled-up'],
   examples: [
     ['jobs', 'See where finished Jobs pile up, and what they hold'],
     ['jobs -n reports -o json', 'The figures of one namespace, for a script'],

@@ -1,7 +1,8 @@
+import type { FindingCode } from '../../diagnoses/list.ts';
 import { durationBetween } from '../../text/durations.ts';
 import type { CheckSpec, Flag } from '../contract.ts';
 import { ETCD_QUOTA } from '../etcd-quota.ts';
-import type { LogReaderSpec } from '../log-contract.ts';
+import type { HistorySpec } from '../log-contract.ts';
 
 /** The built-in resources that writers fight over or rewrite. Secrets are never watched. */
 const WATCHED = {
@@ -18,10 +19,36 @@ export const WINDOW: Flag = {
   parse: durationBetween('1s', '1h'),
 };
 
-const historySpec: LogReaderSpec = {
+/** The metrics show the same live, from files and from Prometheus. */
+const IN_METRICS: readonly FindingCode[] = [
+  'etcd-full',
+  'etcd-slow',
+  'webhook-unreachable',
+  'webhook-slow',
+  'conversion-webhook-down',
+  'relist-storm',
+  'costly-lister',
+  'write-conflict',
+  'hot-writer',
+  'event-flood',
+  'watch-loop',
+  'watch-fanout',
+  'apf-throttled',
+  'api-slow',
+  'api-errors',
+  'apiserver-restarted',
+  'apiservice-down',
+  'object-count-high',
+  'apiserver-imbalance',
+  'relist-risk',
+];
+
+const historySpec: HistorySpec = {
   name: 'load',
   title: 'Load',
   summary: 'diagnose a past window, from Prometheus or from saved metrics',
+  sees: IN_METRICS,
+  seesInPrometheus: [...IN_METRICS, 'api-unreachable'],
   flags: [
     {
       syntax: '--prometheus <url>',
@@ -52,6 +79,7 @@ export const loadSpec: CheckSpec = {
   name: 'load',
   title: 'Load',
   summary: 'measure pressure on the API server and etcd, and name the clients that cause it',
+  sees: [...IN_METRICS, 'api-not-ready', 'throttle-left-over'],
   turn: 'at-once',
   history: historySpec,
   flags: [{ ...WINDOW, default: '10s' }, ETCD_QUOTA],

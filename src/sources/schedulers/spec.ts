@@ -5,6 +5,7 @@ export const schedulersSpec: CheckSpec = {
   name: 'schedulers',
   title: 'Schedulers',
   summary: 'find pods that no scheduler will take, and schedulers that crash',
+  sees: ['scheduler-crashing', 'scheduler-missing'],
   turn: 'lists',
   flags: [
     {

@@ -5,9 +5,9 @@ export const storageSpec: CheckSpec = {
   name: 'storage',
   title: 'Storage',
   summary: 'find what fills etcd, of any kind, and who made it',
+  sees: ['etcd-full', 'object-pile', 'crd-count-high'],
   argument: { name: 'resource', description: 'break this resource down, such as pods or reports.scan.example.com' },
   turn: 'lists',
-  skipsIfForbidden: true,
   flags: [{ syntax: '--secrets', description: "list the metadata of Secrets, to count Helm's revisions" }, ETCD_QUOTA],
   examples: [
     ['storage --etcd-quota 8Gi', 'What takes the space, and how long until it runs out?'],

@@ -7,6 +7,7 @@ export const watchSpec: CheckSpec = {
   name: 'watch',
   title: 'Watches',
   summary: 'find out whether watches survive the network path',
+  sees: ['watch-cut'],
   turn: 'at-once',
   flags: [
     {

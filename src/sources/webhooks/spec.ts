@@ -11,6 +11,7 @@ export const webhooksSpec: CheckSpec = {
   name: 'webhooks',
   title: 'Webhooks',
   summary: 'name the admission webhook that slows or blocks pod creation, or any other write',
+  sees: ['webhook-unreachable', 'webhook-slow', 'webhook-risky'],
   turn: 'probes',
   flags: [
     {

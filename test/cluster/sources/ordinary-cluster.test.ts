@@ -52,11 +52,12 @@ describeWith(['kubernetes'], 'a cluster with add-ons and traffic', () => {
     expect(json.checks.storage.data.definitions).toBeGreaterThan(200);
   });
 
-  it('needs no more than the printed role, opens no watch, and keeps its exit code with the role of 0.1.0', async () => {
+  it('needs no more than the printed role, opens no watch, and is incomplete with the role of 0.1.0', async () => {
     const current = await withPrintedRole('current');
     const old = await lab().createUser('old', RELEASED_RULES);
     const runs = await Promise.all([current, old].map((user) => report(['check', '--skip=watch', '--no-probe'], user)));
-    expect(runs.map(({ code }) => code)).toEqual([0, 0]);
+    expect(runs.map(({ code }) => code)).toEqual([0, 3]);
+    expect(runs[1].json.checks.controllers.status).toBe('partial');
     expect(Object.keys(runs[0].json.checks).filter((name) => runs[0].json.checks[name].status !== 'complete')).toEqual([
       'watch',
     ]);

@@ -5,9 +5,10 @@ import { isIncomplete, isPending } from '../../../report/presentation.ts';
 import { colourize } from '../../draw/canvas.ts';
 import { drawStatusWord } from '../../draw/finding.ts';
 import { padEnd, truncate, widest } from '../../draw/fit.ts';
+import { describeNotLookedAt } from '../../wording.ts';
 import { findingPage } from './finding.ts';
 import type { Entry, Page, PageContext } from './page.ts';
-import { matches, orElse, pageOf } from './page.ts';
+import { matches, orElse, pageOf, remark } from './page.ts';
 
 const STATUS_WIDTH = 10;
 const DEEPEST_INDENT = 3;
@@ -108,5 +109,9 @@ export function findingEntries(context: PageContext): Entry[] {
 export function triagePage(context: PageContext): Page {
   // In a filtered list, the row above a symptom need not be its cause.
   const items = itemsOf(context.presentation, context.filter === '');
-  return pageOf('triage', orElse(entriesOf(items, context), 'No check ran.', context));
+  const unseen = context.filter === '' && describeNotLookedAt(context.presentation.report);
+  return pageOf('triage', [
+    ...orElse(entriesOf(items, context), 'No check ran.', context),
+    ...(unseen ? remark(`Not looked at: ${unseen}.`, context.canvas) : []),
+  ]);
 }

@@ -68,7 +68,7 @@ describeWith(['kubernetes'], 'storage', () => {
     expect(scoped.discoveries).toBeLessThanOrEqual(all.discoveries + 1);
   });
 
-  it('counts by lists without the metrics, and is skipped under plain check', async () => {
+  it('counts by lists without the metrics, and is incomplete under plain check too', async () => {
     const viewer = await lab().createUser('viewer', [
       { apiGroups: ['scan.example.com'], resources: ['*'], verbs: ['list'] },
     ]);
@@ -78,11 +78,8 @@ describeWith(['kubernetes'], 'storage', () => {
       lab().minor > 20 ? ['object-pile/reports.scan.example.com'] : [],
     ]);
     const plain = await lab().apipressure(['--skip=watch,webhooks,jobs,configmaps,load,schedulers', '-o=json'], viewer);
-    expect([plain.code, plain.json.checks.storage.status, plain.json.checks.controllers.status]).toEqual([
-      0,
-      'skipped',
-      'skipped',
-    ]);
+    expect(plain.code).not.toBe(0);
+    for (const name of ['storage', 'controllers']) expect(plain.json.checks[name].status).toMatch(/partial|failed/);
     expect(plain.json.checks.storage.notes.join()).toContain('get /metrics');
   });
 
