@@ -8,8 +8,7 @@ import type { Symptom } from './symptoms.ts';
 export interface Diagnosed {
   finding: Finding;
   fact: Seen;
-  onlyAsCause?: boolean;
-  yieldsTo?: Verdict['yieldsTo'];
+  verdict?: Verdict;
 }
 
 /** How long after its cause has ended a symptom may begin. */
@@ -44,9 +43,9 @@ export function linkCauses(all: readonly Diagnosed[]): Finding[] {
     }
   }
   const explaining = new Set(serious.map(({ finding }) => causeOf.get(finding.id)));
-  return all.flatMap(({ finding, onlyAsCause }) => {
+  return all.flatMap(({ finding, verdict }) => {
     const causedBy = causeOf.get(finding.id);
-    if (onlyAsCause && !explaining.has(finding.id)) return [];
+    if (verdict?.onlyAsCause && !explaining.has(finding.id)) return [];
     if (!causedBy) return finding;
     return DIAGNOSES[finding.code as FindingCode].onlyUnexplained ? [] : { ...finding, causedBy };
   });

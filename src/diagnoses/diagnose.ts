@@ -28,8 +28,7 @@ export function diagnoseAll(check: string, facts: readonly Fact[], settings: Dia
   return facts.flatMap((fact) =>
     verdictsOn(fact, settings).map(([code, verdict]) => ({
       fact,
-      onlyAsCause: verdict.onlyAsCause,
-      yieldsTo: verdict.yieldsTo,
+      verdict,
       finding: findingOf(code, check, fact, verdict, settings),
     })),
   );
@@ -48,7 +47,8 @@ export function demoteDoubtful(all: readonly Diagnosed[]): Diagnosed[] {
     cause === symptom || symptomsOf(cause).some(({ code, sharing }) => code === symptom && !sharing);
   const kept = all.every(isGuess) ? all : all.filter((one) => !isGuess(one));
   return kept.map((one) => {
-    const { finding, yieldsTo } = one;
+    const { finding } = one;
+    const yieldsTo = one.verdict?.yieldsTo;
     const yields =
       yieldsTo && sure.some((other) => other.finding.code !== finding.code && yieldsTo(other.finding.code, other.fact));
     const isOutweighed = isDoubtful(one) && !sureCodes.every((code) => explains(finding.code, code));

@@ -84,8 +84,8 @@ function worstFirst({ finding: a }: Diagnosed, { finding: b }: Diagnosed): numbe
 }
 
 /** Causes are linked by the time of their facts, which must be that of the whole incident. */
-function overWholeSpan({ finding, fact, onlyAsCause, from, to }: Incident): Diagnosed {
-  return { finding, onlyAsCause, fact: { ...fact, during: { from, to } } };
+function overWholeSpan({ finding, fact, verdict, from, to }: Incident): Diagnosed {
+  return { finding, verdict, fact: { ...fact, during: { from, to } } };
 }
 
 /** Some codes are reported only where nothing explains them. That may differ from one incident to the next. */

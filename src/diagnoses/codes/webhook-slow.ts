@@ -6,8 +6,6 @@ import { bypass, failOpen, fixesForCalls, shortenTimeout } from '../fixes/webhoo
 import { WEBHOOK_SYMPTOMS } from '../symptoms.ts';
 
 const FABRIC8_TIMEOUT_MS = 10_000;
-/** A webhook's first calls after a restart are often slow. */
-const FEWEST_SLOW_CALLS = 3;
 
 function summaryOf(fact: WebhookCalls): string {
   const { subject, isNamed, outcome, refused, ms, request } = fact;
@@ -44,7 +42,7 @@ export const webhookSlow = defineDiagnosis({
   meaning:
     'Every request that it matches waits for it. Where it fails open the wait ends in success, so a client sees only its own timeout.',
   subject: "the webhook's name; the phase of admission where several webhooks remain suspect",
-  rule: 'Warning when one webhook reaches `warningSeconds`; where only the whole chain does, the webhook with the largest share is named. Critical from `criticalSeconds`, and on any timeout. In the metrics, `minimumShare` of its calls must be that slow, and `minimumCount` of them unless they reach `criticalSeconds`. Counts since the API server started give a warning at most.',
+  rule: 'Warning when one webhook reaches `warningSeconds`; where only the whole chain does, the webhook with the largest share is named. Critical from `criticalSeconds`, and on any timeout. In the metrics, `minimumShare` of its calls must be that slow, and `minimumCount` of them (in an audit log, `minimumAuditCount`) unless they reach `criticalSeconds`. Counts since the API server started give a warning at most.',
   thresholds: {
     warningSeconds: {
       default: 1,
@@ -53,16 +51,21 @@ export const webhookSlow = defineDiagnosis({
     criticalSeconds: { default: 10, about: 'Seconds from which it is critical. fabric8 clients give up at 10 s.' },
     minimumShare: { default: 0.25, about: "The share of a webhook's calls in the metrics that must be slow" },
     minimumCount: { default: 2, about: 'The fewest slow calls in the metrics' },
+    minimumAuditCount: {
+      default: 3,
+      about: "The fewest slow calls in an audit log, since a webhook's first calls after a restart are often slow",
+    },
   },
   causes: WEBHOOK_SYMPTOMS,
   takes: ['webhook-calls'],
-  diagnose(fact: WebhookCalls, { warningSeconds, criticalSeconds, minimumShare, minimumCount }, { serverVersion }) {
+  diagnose(fact: WebhookCalls, limits, { serverVersion }) {
+    const { warningSeconds, criticalSeconds, minimumShare, minimumCount, minimumAuditCount } = limits;
     const { subject, key, outcome, refused, ms, chainMs = 0, calls = 1, namespace, sinceStart } = fact;
     const hangs = outcome === 'timed-out';
     const seconds = Math.max(ms ?? 0, chainMs) / 1000;
     const isSlowAlone = hangs || ms === null || ms >= warningSeconds * 1000;
     if (outcome === 'unreachable' || (!isSlowAlone && seconds < warningSeconds)) return undefined;
-    if ((fact.slowCallsInAll ?? Infinity) < FEWEST_SLOW_CALLS && seconds < criticalSeconds) return undefined;
+    if ((fact.slowCallsInAll ?? Infinity) < minimumAuditCount && seconds < criticalSeconds) return undefined;
     if (areRare(fact, minimumShare, seconds >= criticalSeconds ? 1 : minimumCount)) return undefined;
     return {
       severity: (hangs || seconds >= criticalSeconds) && !sinceStart ? 'critical' : 'warning',

@@ -29,7 +29,6 @@ export function analyze(observation: WatchObservation, context: AnalyzeContext):
     verdict === 'healthy' ? durationSeconds : most(opened, (stream) => streamData(stream, run).ageSeconds);
   const compare = compareAddresses(run);
   const fact = fault && factOf(fault, http2, compare, context);
-  const impact = fact && (context.verdictOn(fact, 'watch-cut') as WatchCutVerdict);
   const data: WatchData = {
     verdict,
     basis: fault && (fault.proven ? 'measured' : 'inferred'),
@@ -45,11 +44,20 @@ export function analyze(observation: WatchObservation, context: AnalyzeContext):
     resource,
     namespace,
     streams: run.streams.map((stream) => streamData(stream, run)),
-    clients: impact?.clients.map(({ fixedBy, ...client }) => client) ?? [],
-    candidates: impact?.candidates ?? [],
+    clients: [],
+    candidates: [],
     compare,
   };
-  return { ...remarksOn(run, data, context), data, facts: compact([fact]) };
+  return {
+    ...remarksOn(run, data, context),
+    data,
+    facts: compact([fact]),
+    finish([cut]) {
+      if (!cut) return {};
+      const { clients, candidates } = cut.verdict as WatchCutVerdict;
+      return { data: { ...data, clients: clients.map(({ fixedBy, ...client }) => client), candidates } };
+    },
+  };
 }
 
 function streamData(stream: StreamRecord, { elapsedSeconds, fault }: Run): StreamData {

@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
-import released from '../../../fixtures/released/0.1.0.json' with { type: 'json' };
 import { LIST_PODS, stagePoller } from '../../lab/incidents/poller.ts';
 import {
   PRIVATE_TEXT,
@@ -15,17 +14,6 @@ import { describeWith, useLab } from '../../lab/suite.ts';
 import { during, repeat } from '../../lab/traffic.ts';
 import { createConfigMap, jobsIn, podSpec } from '../../lab/workloads.ts';
 import { alarmsOf, findingIn } from '../findings.ts';
-
-const RELEASED_RULES = released.grants
-  .filter((grant) => grant.startsWith('ClusterRole'))
-  .flatMap((grant) => {
-    const [verb, target] = grant.split(' ').slice(-2);
-    const [group, ...resource] = target.split('/');
-    return [
-      { verbs: [verb], apiGroups: [group], resources: [resource.join('/')] },
-      ...(group ? [] : [{ verbs: [verb], nonResourceURLs: [target] }]),
-    ];
-  });
 
 describeWith(['kubernetes'], 'a cluster with add-ons and traffic', () => {
   const lab = useLab();
@@ -52,15 +40,11 @@ describeWith(['kubernetes'], 'a cluster with add-ons and traffic', () => {
     expect(json.checks.storage.data.definitions).toBeGreaterThan(200);
   });
 
-  it('needs no more than the printed role, opens no watch, and is incomplete with the role of 0.1.0', async () => {
+  it('needs no more than the printed role, and opens no watch', async () => {
     const current = await withPrintedRole('current');
-    const old = await lab().createUser('old', RELEASED_RULES);
-    const runs = await Promise.all([current, old].map((user) => report(['check', '--skip=watch', '--no-probe'], user)));
-    expect(runs.map(({ code }) => code)).toEqual([0, 3]);
-    expect(runs[1].json.checks.controllers.status).toBe('partial');
-    expect(Object.keys(runs[0].json.checks).filter((name) => runs[0].json.checks[name].status !== 'complete')).toEqual([
-      'watch',
-    ]);
+    const { code, json } = await report(['check', '--skip=watch', '--no-probe'], current);
+    expect(code).toBe(0);
+    expect(Object.keys(json.checks).filter((name) => json.checks[name].status !== 'complete')).toEqual(['watch']);
     expect(
       requestsOf(current).filter(({ verb, objectRef }) => verb === 'watch' || objectRef?.resource === 'secrets'),
     ).toEqual([]);

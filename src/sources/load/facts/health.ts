@@ -8,7 +8,10 @@ import { objectCounts } from '../../../kube/metrics/objects.ts';
 import { histogramOf, rowOf, type State, sumOf } from '../../../kube/metrics/reading.ts';
 import type { ServerFigures } from '../../../kube/metrics/window.ts';
 import { failingWrites } from '../../../kube/metrics/writes.ts';
+import type { Problem } from '../../../kube/problem.ts';
 import { formatBytes, formatCount } from '../../../text/quantities.ts';
+import { classify } from '../../../troubles/catalogue.ts';
+import type { Trouble } from '../../../troubles/troubles.ts';
 import { whatFills } from '../../etcd-quota.ts';
 import type { LoadData } from '../data.ts';
 import { type LoadObservation, type Measured, measuredFact, type TimedRead } from '../observation.ts';
@@ -51,14 +54,19 @@ export function etcdFacts(observation: LoadObservation, { activity, state, thres
   const { warningSeconds, criticalSeconds, minimumCount } = thresholds['etcd-slow'];
   const latency = histogramOf(activity.etcd, 'all');
   const problems = compact([metrics, apiServices, ...reads].map(({ problem }) => problem));
-  const refusals = problems.filter(({ message }) => message.includes('space exceeded'));
+  const failedWith = (trouble: Trouble): Problem[] =>
+    problems.filter(({ message }) => classify(message)?.wording.trouble === trouble);
+  const refusals = failedWith('quota-full');
+  const fullDisks = failedWith('disk-full');
+  const [failure] = [...fullDisks, ...refusals];
   const databaseBytes = sumOf(state.databaseBytes) || null;
   return compact<Fact>([
     {
-      ...measuredFact('etcd-space', refusals.length > 0 && `A request of this run failed: ${refusals[0]?.message}.`),
+      ...measuredFact('etcd-space', failure !== undefined && `A request of this run failed: ${failure.message}.`),
       about: whatFills(Object.entries(state.resourceBytes), databaseBytes),
       ...{ databaseBytes, quotaBytes },
       refused: refusals.length,
+      diskFull: fullDisks.length,
       failingWrites: failingWrites(activity),
     },
     {

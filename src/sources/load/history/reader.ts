@@ -1,4 +1,5 @@
 import type { FailedScrapes } from '../../../diagnoses/codes/api-unreachable.ts';
+import type { Fact } from '../../../diagnoses/list.ts';
 import { rowOf } from '../../../kube/metrics/reading.ts';
 import type { Metrics, Window } from '../../../kube/metrics/window.ts';
 import { utcTime } from '../../../text/timestamps.ts';
@@ -71,8 +72,13 @@ function analyzePast(past: HistoryObservation, context: AnalyzeContext): Assessm
     gaps,
     notes: [...past.notes, ...notes, audit],
     data: data && { ...data, history },
-    facts: [...outages, ...facts.map((fact) => ({ ...fact, when, during }))],
+    facts: [...outages, ...facts.map((fact) => ({ ...byNameAlone(fact), when, during }))],
   };
+}
+
+/** No history knows a webhook's configuration, and logs not even its type. Its id is the same from all of them. */
+function byNameAlone(fact: Fact): Fact {
+  return fact.kind === 'webhook-calls' ? { ...fact, key: undefined } : fact;
 }
 
 function outageFacts({ at, outages = [] }: Past): FailedScrapes[] {

@@ -18,10 +18,17 @@ const ANNOTATED_MICROS = 500_000;
 const BUILT_IN = /^[^.]*(?:\.[^.]*)?$|(?<!metrics)\.k8s\.io$/;
 
 /** The kinds of fact that are a plain count of errors. */
-export const COUNTED_KINDS = ['leader-errors'] as const;
+export const COUNTED_KINDS = [
+  'leader-errors',
+  'etcd-failures',
+  'tunnel-errors',
+  'size-errors',
+  'list-errors',
+  'version-errors',
+] as const;
 
 /** These have a fact of their own too. Any other 5xx is a `server-error`. */
-const MEASURED_TROUBLES: readonly Trouble[] = ['etcd-timeout', 'quota-full', 'conversion-failed'];
+const MEASURED_TROUBLES: readonly Trouble[] = ['etcd-timeout', 'quota-full', 'disk-full', 'conversion-failed'];
 
 /** A part of a request that took too long, `own` being what is left after webhooks and the queue. */
 type Delay = 'own' | 'etcd' | 'etcd-stall' | 'queue' | Phase;
@@ -59,7 +66,7 @@ export function objectiveSecondsOf(verb: string, thresholds: Thresholds): number
 
 /** One write that finds etcd full is a fault, and so is one failed conversion. */
 function weighProblem({ problem, count }: ProblemSeen): number {
-  const isRareFault = problem === 'quota-full' || problem === 'conversion-failed';
+  const isRareFault = problem === 'quota-full' || problem === 'disk-full' || problem === 'conversion-failed';
   return isRareFault ? HEAVY_COUNT * count : count / HEAVY_COUNT;
 }
 

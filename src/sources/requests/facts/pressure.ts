@@ -7,6 +7,7 @@ import type { EtcdSpace } from '../../../diagnoses/codes/etcd-full.ts';
 import type { EtcdLatency } from '../../../diagnoses/codes/etcd-slow.ts';
 import type { Fact } from '../../../diagnoses/list.ts';
 import { formatMs } from '../../../text/durations.ts';
+import { CATALOGUE } from '../../../troubles/catalogue.ts';
 import { kindOf, type Trouble } from '../../../troubles/troubles.ts';
 import type { FactWindow } from '../../contract.ts';
 import { nameOf } from '../count/clients.ts';
@@ -60,20 +61,32 @@ const longestMs = (rows: readonly ProblemSeen[]): number => most(rows, ({ maxMic
 const commonestDetail = (rows: readonly ProblemSeen[]): string => commonest(rows, ({ detail }) => detail)[0]?.[0] ?? '';
 
 function etcdSpace(period: PeriodSeen): EtcdSpace[] {
-  const rows = only(period, 'quota-full');
+  const rows = only(period, 'quota-full', 'disk-full');
   if (rows.length === 0) return [];
-  const evidence = [`Refused with "database space exceeded": ${mostOften(rows)}.`];
-  const refused = countOf(rows);
-  return [{ kind: 'etcd-space', ...seenIn(rows), evidence, databaseBytes: null, quotaBytes: null, refused }];
+  const refused = countOf(only(period, 'quota-full'));
+  const diskFull = countOf(only(period, 'disk-full'));
+  const error = diskFull > 0 ? 'no space left on device' : 'database space exceeded';
+  const evidence = [`Refused with "${error}": ${mostOften(rows)}.`];
+  return [{ kind: 'etcd-space', ...seenIn(rows), evidence, databaseBytes: null, quotaBytes: null, refused, diskFull }];
+}
+
+/** These errors are about the resource that was asked for. The others hit any request. */
+function resourceOf({ problem, resource }: ProblemSeen): string | undefined {
+  const kind = kindOf(problem as Trouble);
+  return kind === 'list-errors' || kind === 'version-errors' ? safeName(resource) || undefined : undefined;
 }
 
 function countedErrors({ problems }: PeriodSeen, { among }: WholeLog): Fact[] {
-  return [...groupBy(problems, ({ problem }) => problem as Trouble)].flatMap(([trouble, rows]) => {
+  return [...groupBy(problems, (row) => `${row.problem} ${resourceOf(row)}`).values()].flatMap((rows) => {
+    const first = rows[0] as ProblemSeen;
+    const trouble = first.problem as Trouble;
     const kind = COUNTED_KINDS.find((counted) => counted === kindOf(trouble));
     if (!kind) return [];
-    const evidence = [`It failed ${mostOften(rows)}.`];
-    const errors = { kind, trouble, says: commonestDetail(rows), count: countOf(rows), names: {} };
-    return { ...errors, ...seenIn(rows), evidence, among } as Fact;
+    const says = commonestDetail(rows);
+    const { confidence = 'measured', caveat } = CATALOGUE.find((wording) => wording.says === says) ?? {};
+    const evidence = compact([`It failed ${mostOften(rows)}.`, caveat]);
+    const errors = { kind, trouble, says, count: countOf(rows), names: { resource: resourceOf(first) } };
+    return { ...errors, ...seenIn(rows), confidence, evidence, among } as Fact;
   });
 }
 

@@ -104,7 +104,7 @@ describeWith(['kubernetes', 'prometheus'], 'webhooks beyond pods', () => {
       const ran = await past(`--prometheus=${prometheus}`, '--window=2m');
       return webhookIdsIn(ran.json).length > 0 && ran;
     });
-    const id = 'webhook-slow/validating/unknown/vault.example.com';
+    const id = 'webhook-slow/vault.example.com';
     const fromFiles = await past(healthy, sick);
     for (const { code, json } of [fromFiles, fromPrometheus]) expect([code, webhookIdsIn(json)]).toEqual([1, [id]]);
     expect(findingIn(fromFiles.json, id)).toMatchObject({
