@@ -3,9 +3,7 @@ import type { FileSink } from './line-splitter.ts';
 import { ParserPool } from './parser-pool.ts';
 import { type ReadControl, readLines } from './read-lines.ts';
 import type { InputSummary } from './summary.ts';
-
-/** Reading waits while more blocks than this are being parsed, or wait for their turn. */
-const MAX_BLOCKS_AHEAD = 32;
+import { Turns } from './turns.ts';
 
 /** Takes what a parser made of one file, on the main thread and in the file's order. */
 export interface ResultSink<Result> extends Pick<FileSink, 'longLine' | 'end'> {
@@ -29,24 +27,14 @@ export async function parseLines<Result>(
 }
 
 function inOrder<Result>(pool: ParserPool<Result>, sink: ResultSink<Result>): FileSink {
-  const turns: Promise<void>[] = [];
-
-  function enqueue<Value>(value: Promise<Value> | Value, deliver: (value: Value) => void): void {
-    const turn = Promise.all([value, turns.at(-1)]).then(([ready]) => deliver(ready as Value));
-    // A failure is thrown where its turn is awaited.
-    turn.catch(() => undefined);
-    turns.push(turn);
-  }
-
+  const turns = new Turns();
   return {
     lines: (block, firstLine, lastLine) =>
-      enqueue(pool.parse(block), (result) => sink.take(result, firstLine, lastLine)),
-    longLine: sink.longLine && ((piece) => enqueue(Buffer.from(piece), (copy) => sink.longLine?.(copy))),
-    async catchUp() {
-      while (turns.length > MAX_BLOCKS_AHEAD) await turns.shift();
-    },
+      turns.add(pool.parse(block), (result) => sink.take(result, firstLine, lastLine)),
+    longLine: sink.longLine && ((piece) => turns.add(Buffer.from(piece), (copy) => sink.longLine?.(copy))),
+    catchUp: () => turns.untilFew(),
     async end() {
-      await turns.at(-1);
+      await turns.untilNone();
       await sink.end?.();
     },
   };

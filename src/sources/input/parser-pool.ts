@@ -31,10 +31,10 @@ class ParserThread<Result> {
     return this.waiting.length < BLOCKS_PER_WORKER;
   }
 
-  parse(block: Buffer): Promise<Result> {
+  parse(block: Buffer, setting: unknown): Promise<Result> {
     if (this.failure) return Promise.reject(this.failure);
     const copy = new Uint8Array(block).buffer;
-    this.worker.postMessage(copy, [copy]);
+    this.worker.postMessage([copy, setting], [copy]);
     return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
   }
 
@@ -44,18 +44,18 @@ class ParserThread<Result> {
 }
 
 /** Parses each block in a worker that has room for it, or else on this thread. */
-export class ParserPool<Result> {
+export class ParserPool<Result, Setting = void> {
   private threads: ParserThread<Result>[] | undefined;
   private bytes = 0;
 
-  constructor(private readonly parser: BlockParser<Result>) {}
+  constructor(private readonly parser: BlockParser<Result, Setting>) {}
 
   /** The block may be used again as soon as this returns. */
-  async parse(block: Buffer): Promise<Result> {
+  async parse(block: Buffer, setting: Setting): Promise<Result> {
     this.bytes += block.length;
     if (this.bytes > BYTES_BEFORE_WORKERS) this.threads ??= this.start();
     const thread = block.length >= SMALLEST_SENT_BYTES && this.threads?.find(({ hasRoom }) => hasRoom);
-    return thread ? thread.parse(block) : this.parser.parse(block);
+    return thread ? thread.parse(block, setting) : this.parser.parse(block, setting);
   }
 
   async stop(): Promise<void> {

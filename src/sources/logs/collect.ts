@@ -2,8 +2,11 @@ import { statSync } from 'node:fs';
 import { compact } from '../../collections.ts';
 import { StartError } from '../../errors.ts';
 import { formatList } from '../../text/quantities.ts';
+import type { FileSink } from '../input/line-splitter.ts';
+import { ParserPool } from '../input/parser-pool.ts';
 import { readLines } from '../input/read-lines.ts';
 import type { InputSummary } from '../input/summary.ts';
+import { Turns } from '../input/turns.ts';
 import type { FileContext } from '../log-contract.ts';
 import { ApiErrors } from './count/api-errors.ts';
 import { Tallies } from './count/tallies.ts';
@@ -11,7 +14,8 @@ import type { Tally } from './count/tally.ts';
 import { dateIn, middleOfYearBefore } from './read/clock.ts';
 import { parseLine } from './read/line.ts';
 import { inPages, type Page } from './read/pages.ts';
-import { Finder, stampOf } from './read/sightings.ts';
+import { parser } from './read/sightings.parser.ts';
+import { stampOf } from './read/sightings.ts';
 
 const SAMPLE_BYTES = 64 * 1024;
 /** Below this, what looks binary may be a shell's complaint about a binary. */
@@ -33,7 +37,7 @@ export interface ExplainObservation {
 }
 
 export async function collect(context: FileContext<unknown>): Promise<ExplainObservation> {
-  const finder = new Finder();
+  const pool = new ParserPool(parser);
   const tallies = new Tallies();
   const apiErrors = new ApiErrors();
   const files: FilesByKind = { blank: [], binary: [], garbled: [], audit: [], log: [] };
@@ -41,11 +45,12 @@ export async function collect(context: FileContext<unknown>): Promise<ExplainObs
   /** The latest date with a year that a page began with. Times without one take it from here. */
   let knownDate: number | undefined;
 
-  const input = await readLines(context.files, context, (file) => {
+  function sinkFor(file: string): FileSink {
+    const turns = new Turns();
     const writtenAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
     let kind: keyof FilesByKind = 'blank';
     let firstMs: number | undefined;
-    return inPages((page) => {
+    const pages = inPages((page) => {
       const sample = page.bytes.toString('latin1', 0, SAMPLE_BYTES);
       if (kind === 'blank') {
         kind = kindOf(sample);
@@ -53,16 +58,28 @@ export async function collect(context: FileContext<unknown>): Promise<ExplainObs
       }
       if (kind === 'binary') return;
       const date = dateIn(sample);
-      if (date && !knownDate) tallies.moveToYearNear(date);
+      if (date && !knownDate) turns.add(date, (first) => tallies.moveToYearNear(first));
       knownDate = date ?? knownDate;
       const near = knownDate ?? middleOfYearBefore(writtenAt);
       apiErrors.scan(file, page);
-      for (const sighting of finder.sightingsIn(page, near)) tallies.add(sighting, file);
+      turns.add(pool.parse(page.bytes, { ...page.place, near }), (sightings) => {
+        for (const sighting of sightings) tallies.add(sighting, file);
+      });
       const times = timesAtEdges(page, near);
       firstMs ??= times[0];
       if (firstMs) seconds = Math.max(seconds, Math.abs((times.at(-1) ?? firstMs) - firstMs) / 1000);
     });
-  });
+    return {
+      lines: pages.lines,
+      catchUp: () => turns.untilFew(),
+      async end() {
+        await pages.end?.();
+        await turns.untilNone();
+      },
+    };
+  }
+
+  const input = await readLines(context.files, context, sinkFor).finally(() => pool.stop());
   const kept = tallies.finish();
   const observation = {
     input,

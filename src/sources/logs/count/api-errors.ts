@@ -31,9 +31,9 @@ export class ApiErrors {
 
   scan(file: string, page: Page): void {
     if (this.bytes > MAX_BYTES) return;
-    const own = page.bytes.subarray(page.from, page.to);
+    const own = page.bytes.subarray(page.place.from, page.place.to);
     this.bytes += own.length;
-    const firstLine = page.lineAt(page.from);
+    const firstLine = page.lineAt(page.place.from);
     for (const [index, line] of own.toString().split('\n').entries()) {
       const start = this.errors < MAX_ERRORS ? line.search(ERROR_START) : -1;
       if (start < 0) continue;

@@ -1,9 +1,8 @@
 import { sum } from '../../../collections.ts';
 import { durationSeconds } from '../../../text/durations.ts';
 import { kindOf, NAME_LABELS, type NameKind, type Names } from '../../../troubles/troubles.ts';
-import type { Wording } from '../../../troubles/wording.ts';
 import type { Stamp } from '../read/clock.ts';
-import type { Sighting } from '../read/sightings.ts';
+import type { Meaning, Sighting } from '../read/sightings.ts';
 import { detach, NAME_PATTERNS, tidyName } from '../rules/names.ts';
 import { excerpt } from './excerpt.ts';
 import type { Moment } from './interval.ts';
@@ -36,7 +35,7 @@ export interface Minute {
 }
 
 /** The occurrences of one wording about one subject, in bounded memory. */
-export interface Tally extends Omit<Wording, 'pattern' | 'during'> {
+export interface Tally extends Meaning {
   /** The place of its rule among all. */
   rank: number;
   subject: string | null;
@@ -59,9 +58,7 @@ export interface Tally extends Omit<Wording, 'pattern' | 'during'> {
 export const NAME_KINDS = Object.keys(NAME_LABELS) as NameKind[];
 
 export function emptyTally({ wording, rank }: Sighting, subject: string | null): Tally {
-  const { trouble, says, confidence, caveat } = wording;
-  const nothing = { count: 0, failedOpen: 0, minutes: [], moments: [], quotes: [], names: [] };
-  return { trouble, says, confidence, caveat, rank, subject, ...nothing };
+  return { ...wording, rank, subject, count: 0, failedOpen: 0, minutes: [], moments: [], quotes: [], names: [] };
 }
 
 /** What the match and the rest of its entry name, as written. */

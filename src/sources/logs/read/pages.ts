@@ -6,19 +6,27 @@ export const MARGIN_BYTES: number = 16 * 1024;
 const PASTE_BYTES = 128 * 1024;
 const LF = 0x0a;
 
+/** Where a page lies in its file. */
+export interface PagePlace {
+  /** Its own entries begin between these places. The rest is margin. */
+  from: number;
+  to: number;
+  /** It is the whole of a small file. */
+  isPaste: boolean;
+  firstLine: number;
+}
+
 /** Whole lines of one file. Valid until the next page is made. */
 export class Page {
   private countedUpTo = 0;
+  private line: number;
 
   constructor(
     readonly bytes: Buffer,
-    /** Its own entries begin between these places. The rest is margin. */
-    readonly from: number,
-    readonly to: number,
-    /** It is the whole of a small file. */
-    readonly isPaste: boolean,
-    private line: number,
-  ) {}
+    readonly place: PagePlace,
+  ) {
+    this.line = place.firstLine;
+  }
 
   /** The number of the line that begins at a place. Ask in rising order. */
   lineAt(start: number): number {
@@ -44,10 +52,10 @@ export function inPages(read: (page: Page) => void): FileSink {
   function turnPage(): void {
     const bytes = buffer.subarray(0, filled);
     const to = bytes.indexOf(LF, filled - MARGIN_BYTES) + 1;
-    read(new Page(bytes, from, to, false, firstLine));
+    read(new Page(bytes, { from, to, isPaste: false, firstLine }));
     const keptFrom = bytes.indexOf(LF, to - MARGIN_BYTES) + 1;
-    const kept = new Page(bytes.subarray(keptFrom), 0, 0, false, 0);
-    firstLine = nextLine - kept.lineAt(kept.bytes.length);
+    firstLine = nextLine;
+    for (let at = keptFrom; at < filled; at = bytes.indexOf(LF, at) + 1) firstLine -= 1;
     from = to - keptFrom;
     filled = buffer.copy(buffer, 0, keptFrom, filled);
   }
@@ -62,7 +70,7 @@ export function inPages(read: (page: Page) => void): FileSink {
     },
     end() {
       const isPaste = firstLine === 1 && filled <= PASTE_BYTES;
-      if (filled > from) read(new Page(buffer.subarray(0, filled), from, filled, isPaste, firstLine));
+      if (filled > from) read(new Page(buffer.subarray(0, filled), { from, to: filled, isPaste, firstLine }));
     },
   };
 }

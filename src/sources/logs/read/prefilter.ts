@@ -2,7 +2,7 @@ import { sum } from '../../../collections.ts';
 import { CUE_LENGTH, cuesOf } from './cues.ts';
 
 const WORD = 4;
-const HASH_BITS = 16;
+const HASH_BITS = 18;
 const IGNORE_CASE = 0x20;
 
 const hashOf = (word: number): number => Math.imul(word | 0x20202020, 0x9e3779b1) >>> (32 - HASH_BITS);

@@ -10,8 +10,12 @@ import { Entries, type Entry, HEADER } from './entries.ts';
 import type { Page } from './pages.ts';
 import { Prefilter } from './prefilter.ts';
 
+/** What a wording says. It is plain data, which a worker can send. */
+export type Meaning = Omit<Wording, 'pattern' | 'during'>;
+
 /** One occurrence of a trouble. */
-export interface Sighting extends Match {
+export interface Sighting extends Omit<Match, 'wording'> {
+  wording: Meaning;
   /** What the match was found in. */
   text: string;
   line: number;
@@ -33,13 +37,14 @@ const HEADER_LENGTH = 64;
 const SAMPLE_BYTES = 128 * 1024;
 /** Where another entry begins, in lines that were run together or have a prefix that is not known. */
 const INNER_HEADER =
-  /(?<= )(?=[IWEF]\d{4} \d\d:\d\d:\d\d|\[\d{4}-\d\d-\d\d[ T]\d\d:|\d{4}-\d\d-\d\d[ T][\d:.,Z]{8,20} [A-Z]{4})/;
+  / (?=[IWEF]\d{4} \d\d:\d\d:\d\d|\[\d{4}-\d\d-\d\d[ T]\d\d:|\d{4}-\d\d-\d\d[ T][\d:.,Z]{8,20} [A-Z]{4})/;
 const TIME_FIELD = /\b(?:ts|time|timestamp|date|T)"?[:=] ?"?([\d/.:, TZe+-]{10,36})/;
 const STATED_LIFETIME = regex`(?:real|lasted|(?:closed|ended|failed|died) after) ${DURATION}`;
 /** Calls that say too little to rule out one that began on an earlier line. */
 const VAGUE_CALLS: readonly Call[] = ['unknown', 'kubernetes', 'api'];
 
 const RANKED_RULES = RULES.map((wording, rank) => ({ pattern: wording.pattern, wording, rank }));
+const RANKS = new Map(RULES.map(({ pattern }, rank) => [pattern, rank]));
 const UNTUNED = new Prefilter(RANKED_RULES, Buffer.alloc(0));
 
 /** Finds the troubles in the pages of a log. */
@@ -47,45 +52,50 @@ export class Finder {
   private prefilter = UNTUNED;
 
   /** `near` is a date close to those of the page, for times without a year. */
-  *sightingsIn(page: Page, near: number): Generator<Sighting> {
-    if (this.prefilter === UNTUNED && !page.isPaste)
+  sightingsIn(page: Page, near: number): Sighting[] {
+    const { isPaste } = page.place;
+    if (this.prefilter === UNTUNED && !isPaste)
       this.prefilter = new Prefilter(RANKED_RULES, page.bytes.subarray(0, SAMPLE_BYTES));
-    const entries = new Entries(page.bytes, page.isPaste);
+    const entries = new Entries(page.bytes, isPaste);
+    const sightings: Sighting[] = [];
     for (const entry of this.entriesToRead(page, entries)) {
       for (const found of this.matchesIn(entry, entries)) {
-        const match = amongNeighbours(found, entry, entries);
-        if (match.wording.trouble === 'unrelated') continue;
-        const stamp = stampOf(found.text, entry, near);
-        const isWatch = kindOf(match.wording.trouble) === 'watches-cut';
-        yield {
-          ...match,
-          line: page.lineAt(entry.start) + entries.lineWithin(entry, found.from + found.start, found.isRejoined),
-          rank: RULES.findIndex(({ pattern }) => pattern === found.wording.pattern),
+        const { wording, groups, text, start, end } = amongNeighbours(found, entry, entries);
+        const { trouble, says, confidence, caveat } = wording;
+        if (trouble === 'unrelated') continue;
+        const stamp = stampOf(text, entry, near);
+        sightings.push({
+          wording: { trouble, says, confidence, caveat },
+          groups,
+          text,
+          start,
+          end,
+          line: page.lineAt(entry.start) + entries.lineWithin(entry, found.from + start, found.isRejoined),
+          rank: RANKS.get(wording.pattern) ?? 0,
           pod: entry.lines[0]?.pod,
           stamp,
-          lifetime: isWatch ? lifetimeOf(found, stamp, entry, entries) : undefined,
-        };
+          lifetime: kindOf(trouble) === 'watches-cut' ? lifetimeOf(found, stamp, entry, entries) : undefined,
+        });
       }
     }
+    return sightings;
   }
 
   /** Those that the prefilter picks. In a paste, all: wrapping may have cut the phrases that it looks for. */
-  private *entriesToRead({ bytes, from, to, isPaste }: Page, entries: Entries): Generator<Entry> {
+  private entriesToRead({ bytes, place: { from, to, isPaste } }: Page, entries: Entries): Entry[] {
+    const picked: Entry[] = [];
     if (isPaste) {
-      for (let entry = entries.at(0); entry; entry = entries.at(entry.end)) yield entry;
-      return;
+      for (let entry = entries.at(0); entry; entry = entries.at(entry.end)) picked.push(entry);
+      return picked;
     }
-    const places: number[] = [];
-    this.prefilter.search(bytes.subarray(from), ({ wording }, at) => {
-      if (wording.trouble !== 'unrelated') places.push(from + at);
-    });
     let readUpTo = 0;
-    for (const place of places) {
-      const entry = place >= readUpTo && entries.at(place);
-      if (!entry) continue;
+    this.prefilter.search(bytes.subarray(from), ({ wording }, at) => {
+      const entry = wording.trouble !== 'unrelated' && from + at >= readUpTo && entries.at(from + at);
+      if (!entry) return;
       readUpTo = entry.end;
-      if (entry.start >= from && entry.start < to) yield entry;
-    }
+      if (entry.start >= from && entry.start < to) picked.push(entry);
+    });
+    return picked;
   }
 
   private matchesIn(entry: Entry, entries: Entries): Found[] {
@@ -158,7 +168,7 @@ function partsOf(whole: string): { text: string; from: number }[] {
   for (const piece of whole.split(INNER_HEADER)) {
     for (let at = 0; at === 0 || at + PART.length - PART.step < piece.length; at += PART.step)
       parts.push({ text: piece.slice(at, at + PART.length), from: from + at });
-    from += piece.length;
+    from += piece.length + 1;
   }
   return parts;
 }
