@@ -25,13 +25,24 @@ export function verdictsOn(fact: Fact, settings: DiagnoseSettings): [FindingCode
 
 /** Turns one source's facts into findings. */
 export function diagnoseAll(check: string, facts: readonly Fact[], settings: DiagnoseSettings): Diagnosed[] {
-  return facts.flatMap((fact) =>
-    verdictsOn(fact, settings).map(([code, verdict]) => ({
-      fact,
-      verdict,
-      finding: findingOf(code, check, fact, verdict, settings),
-    })),
+  const judged = facts.flatMap((fact) =>
+    verdictsOn(fact, settings).map(([code, verdict]) => ({ fact, code, verdict })),
   );
+  const alarms = new Set<string>(judged.filter(({ verdict }) => verdict.severity !== 'info').map(({ code }) => code));
+  return judged.map(({ fact, code, verdict }) => {
+    const severity = alarms.has(verdict.criticalBeside ?? '') ? 'critical' : verdict.severity;
+    return { fact, verdict, finding: findingOf(code, check, fact, { ...verdict, severity }, settings) };
+  });
+}
+
+/** Leaves out each of one source's findings that another of them covers. */
+export function withoutRepeats(all: readonly Diagnosed[]): Diagnosed[] {
+  const alarms = all.filter(({ finding }) => finding.severity !== 'info');
+  const covers = (other: Diagnosed, { fact, finding, verdict }: Diagnosed): boolean =>
+    (other.fact.kind === fact.partOf && other.finding.subject === finding.subject) ||
+    verdict?.repeats?.(other.finding.code, other.fact) === true;
+  const mayRepeat = ({ fact, verdict }: Diagnosed): boolean => Boolean(fact.partOf || verdict?.repeats);
+  return all.filter((one) => !mayRepeat(one) || !alarms.some((other) => covers(other, one)));
 }
 
 /**
@@ -78,6 +89,7 @@ export function findingOf(
         ? { value: Number(measure.value.toFixed(3)), unit: measure.unit, threshold: measure.threshold ?? null }
         : null,
     ...(blamed.length > 0 && { culprit: Object.fromEntries(blamed) }),
+    ...(fact.share !== undefined && { share: Number(fact.share.toFixed(3)) }),
     summary: OPENINGS[fact.confidence] + sentence,
     evidence: [...fact.evidence, ...compact(explanation)],
     fixes: writeFixes([settings.offline && confirm, fixes], settings),

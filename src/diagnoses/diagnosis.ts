@@ -18,6 +18,10 @@ export interface Seen<Kind extends string = string> {
   evidence: string[];
   /** It is from totals alone, so its finding gives way to that of a closer look at the same subject. */
   isOutline?: boolean;
+  /** A kind of fact that counts the same requests. Where that gives a finding on the same subject, this gives none. */
+  partOf?: string;
+  /** Of the server's time, from 0 to 1. */
+  share?: number;
   namespace?: string | null;
   about?: About;
   /** In milliseconds, on the source's clock. Left out for a state that holds now. */
@@ -61,6 +65,10 @@ export interface Verdict extends Remedies {
   onlyAsCause?: boolean;
   /** Whether another finding gives rise to the same signs. Beside such a one from its source, it is only info. */
   yieldsTo?: (code: string, fact: Seen) => boolean;
+  /** Whether another finding from its source says the same, and better. Beside such a one it is dropped. */
+  repeats?: (code: string, fact: Seen) => boolean;
+  /** A code that shows that it hurts. Beside an alarm of that code in the same window, it is critical. */
+  criticalBeside?: string;
   /** Its empty fields are left out. */
   culprit?: { [Field in keyof Culprit]?: Optional<Culprit[Field]> };
 }

@@ -7,6 +7,7 @@ import { apiserverImbalance } from './codes/apiserver-imbalance.ts';
 import { apiserverRestarted } from './codes/apiserver-restarted.ts';
 import { apiserverUnresponsive } from './codes/apiserver-unresponsive.ts';
 import { apiserviceDown } from './codes/apiservice-down.ts';
+import { authFlood } from './codes/auth-flood.ts';
 import { cacheSyncTimeout } from './codes/cache-sync-timeout.ts';
 import { certExpired } from './codes/cert-expired.ts';
 import { clientThrottled } from './codes/client-throttled.ts';
@@ -32,6 +33,7 @@ import { objectPile } from './codes/object-pile.ts';
 import { objectTooLarge } from './codes/object-too-large.ts';
 import { relistRisk } from './codes/relist-risk.ts';
 import { relistStorm } from './codes/relist-storm.ts';
+import { requestFlood } from './codes/request-flood.ts';
 import { resourceVersionTooLarge } from './codes/resource-version-too-large.ts';
 import { schedulerCrashing } from './codes/scheduler-crashing.ts';
 import { schedulerMissing } from './codes/scheduler-missing.ts';
@@ -72,6 +74,8 @@ export const DIAGNOSES = {
   'event-flood': eventFlood,
   'watch-loop': watchLoop,
   'watch-fanout': watchFanout,
+  'auth-flood': authFlood,
+  'request-flood': requestFlood,
   'apf-throttled': apfThrottled,
   'api-slow': apiSlow,
   'api-errors': apiErrors,

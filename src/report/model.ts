@@ -24,6 +24,9 @@ const culpritSchema = z.looseObject({
   user: z.string().optional(),
   /** Where several users are at fault: those after the busiest. */
   otherUsers: z.array(z.string()).optional(),
+  userAgent: z.string().optional(),
+  /** Where its requests came from. */
+  address: z.string().optional(),
   workload: workloadSchema.optional(),
   /** The workloads that share the user's service account, where one cannot be told. */
   suspects: z.array(workloadSchema).optional(),
@@ -52,6 +55,8 @@ const findingSchema = z.looseObject({
   confidence: z.enum(['measured', 'inferred']),
   measure: z.looseObject({ value: z.number(), unit: z.string(), threshold: z.number().nullable() }).nullable(),
   culprit: culpritSchema.optional(),
+  /** Of the server's time, from 0 to 1. */
+  share: z.number().optional(),
   /** Where the source covers a period: the times at which the fault held, in order. */
   incidents: z.array(incidentSchema).optional(),
   causedBy: z.string().optional(),

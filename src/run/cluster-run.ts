@@ -1,5 +1,6 @@
 import type { ConnectionFailed } from '../diagnoses/codes/api-unreachable.ts';
 import { diagnoseAll } from '../diagnoses/diagnose.ts';
+import { harmlessSoFar } from '../diagnoses/lasting.ts';
 import type { Fact, Thresholds } from '../diagnoses/list.ts';
 import { platformOf } from '../diagnoses/platform.ts';
 import type { KubeClient } from '../kube/client.ts';
@@ -11,7 +12,7 @@ import type { Problem, Stage } from '../kube/problem.ts';
 import { ApiServers } from '../kube/servers/api-servers.ts';
 import type { Route } from '../kube/transport/route.ts';
 import { CONNECTION, type Report } from '../report/model.ts';
-import type { Check, CheckSpec, CollectContext } from '../sources/contract.ts';
+import type { Check, CheckSpec, CollectContext, FollowUp } from '../sources/contract.ts';
 import { commandsFor } from '../text/shell.ts';
 import type { Policy } from './assemble.ts';
 import { type Conclusion, conclude, type Observed, type Setting, verdictFinder } from './conclude.ts';
@@ -64,7 +65,8 @@ export abstract class ClusterRun<Plan extends ClusterPlan> extends Run<Plan> {
   ): Promise<Observed> {
     const client = this.client.forCheck();
     const soFar = (observation: unknown): Conclusion => conclude(spec.name, check, { observation }, this.setting());
-    const observation = await check.collect({
+    const followUps: FollowUp[] = [];
+    let observation = await check.collect({
       ...strain,
       options,
       byName,
@@ -80,7 +82,15 @@ export abstract class ClusterRun<Plan extends ClusterPlan> extends Run<Plan> {
       progress: (activity) => state.progress(spec, activity),
       preview: (unfinished) => state.preview(spec, { ...soFar(unfinished), findings: [] }, check),
       reportSoFar: (unfinished) => state.preview(spec, soFar(unfinished), check),
+      afterVerdict: (step) => followUps.push(step),
     });
+    // The list may grow meanwhile.
+    for (const step of followUps) {
+      if (this.stopper.signal.aborted) break;
+      const { findings } = soFar(observation);
+      const needsSecondLook = harmlessSoFar(findings.map(({ finding }) => finding)).length > 0;
+      observation = await step({ findings, needsSecondLook });
+    }
     return { observation, failedReads: client.failedReads.problems };
   }
 

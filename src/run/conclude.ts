@@ -1,6 +1,12 @@
 import { unique } from '../collections.ts';
 import type { Diagnosed } from '../diagnoses/causes.ts';
-import { type DiagnoseSettings, demoteDoubtful, diagnoseAll, verdictsOn } from '../diagnoses/diagnose.ts';
+import {
+  type DiagnoseSettings,
+  demoteDoubtful,
+  diagnoseAll,
+  verdictsOn,
+  withoutRepeats,
+} from '../diagnoses/diagnose.ts';
 import type { Problem } from '../kube/problem.ts';
 import type { CheckResult } from '../report/model.ts';
 import type { Analysis, AnalyzeContext, Assessment, FactWindow } from '../sources/contract.ts';
@@ -34,10 +40,9 @@ export function conclude(name: string, analysis: Analysis, observed: Observed, s
     findings: diagnoseAll(name, window.facts, setting),
   });
   const incidents = incidentsOf(series?.windows.map(judge) ?? []);
-  const findings = demoteDoubtful([
-    ...diagnoseAll(name, facts, setting),
-    ...(series ? findingsOf(incidents, series) : []),
-  ]);
+  const findings = demoteDoubtful(
+    withoutRepeats([...diagnoseAll(name, facts, setting), ...(series ? findingsOf(incidents, series) : [])]),
+  );
   const finished = assessment.finish?.(findings, incidents);
   const notes = unique([...gaps, ...assessment.notes, ...(finished?.notes ?? [])]);
   return { result: plainDeep({ status, notes, data: finished?.data ?? assessment.data ?? {} }), findings };

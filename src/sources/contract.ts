@@ -86,6 +86,20 @@ export interface CollectContext<Options> extends ReadContext {
   preview(observation: unknown): void;
   /** The same, with its findings, which stand in the report until the check ends. */
   reportSoFar(observation: unknown): void;
+
+  /**
+   * For requests that only a finding justifies. Once `collect` has returned, the runner judges the observation and
+   * calls `step`, whose result replaces it. Steps run in order, each after a fresh verdict, and one may add another.
+   */
+  afterVerdict(step: FollowUp): void;
+}
+
+export type FollowUp = (verdict: VerdictSoFar) => Promise<unknown>;
+
+export interface VerdictSoFar {
+  findings: readonly Diagnosed[];
+  /** It has alarms about traffic that hurts nobody. They stand only if a second look finds them too. */
+  needsSecondLook: boolean;
 }
 
 export interface AnalyzeContext {

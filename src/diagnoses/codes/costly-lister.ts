@@ -11,8 +11,8 @@ export interface ListCost extends Traffic<'list-cost'> {
   bytes: number | null;
   /** The time that the server spent on them. */
   serverSeconds: number;
-  /** Whether the server was queueing or rejecting requests. */
-  throttling: boolean;
+  /** Whether the server was rejecting requests. Left out where facts about its queues stand beside this one. */
+  throttling?: boolean;
   /** The same client's watches of the resource, where the source can tell. */
   watches?: number;
   /** The mean time of a read of one object meanwhile, where the source cannot tell sizes. */
@@ -57,6 +57,7 @@ export const costlyLister = defineDiagnosis({
     return {
       ...blame(fact),
       severity: throttling || excess >= limits.criticalFactor ? 'critical' : 'warning',
+      criticalBeside: throttling === undefined ? 'apf-throttled' : undefined,
       summary: `${whoOf(fact)} ${clients.length > 1 ? 'list' : 'lists'} ${resource} ${formatRate(lists / seconds)} times a second, at ${cost}`,
       measure:
         bytes === null

@@ -11,8 +11,8 @@ export interface Relists extends Traffic<'relists'> {
   shortWatches: number;
   /** How many of them were seen waiting for a seat. */
   queued: number;
-  /** Whether the server was queueing or rejecting requests. */
-  throttling: boolean;
+  /** Whether the server was rejecting requests. Left out where facts about its queues stand beside this one. */
+  throttling?: boolean;
   /** How often clients had to begin afresh in the worst minute. Null where that is said to happen, with no rate. */
   restarts?: { perMinute: number | null; symptom: string };
 }
@@ -59,6 +59,7 @@ export const relistStorm = defineDiagnosis({
     return {
       ...blame(fact),
       severity: throttling || rate >= limits.criticalListsPerSecond ? 'critical' : 'warning',
+      criticalBeside: throttling === undefined ? 'apf-throttled' : undefined,
       summary: summaryOf(fact, rate),
       measure: isStorm
         ? { value: rate, unit: 'lists/s', threshold: limits.warningListsPerSecond }

@@ -67,6 +67,7 @@ const isLongRunning = (labels: Labels): boolean =>
   isWatch(labels) || labels.verb === 'CONNECT' || STREAMS.has(labels.subresource ?? '');
 const isEtcdWrite = ({ operation = '' }: Labels): boolean => ['create', 'update', 'delete'].includes(operation);
 const levelOf = ({ priority_level: level }: Labels): string | undefined => level;
+const executionOf = ({ type }: Labels): string => (type === 'watch' ? type : 'regular');
 const all = (): string => 'all';
 const LONG_RUNNING = ['apiserver_longrunning_requests', 'apiserver_longrunning_gauge'];
 
@@ -138,6 +139,16 @@ export const COUNTERS = {
   webhookFailuresLetPass: {
     names: ['apiserver_admission_webhook_request_total'],
     key: when(({ code, rejected }) => code !== '200' && rejected === 'false', webhookOf),
+  },
+  /** By "watch" or "regular". Flow control also sees what the request metrics leave out, such as 403s and discovery. */
+  executed: { names: ['apiserver_flowcontrol_request_execution_seconds_count'], key: executionOf },
+  executedSeconds: { names: ['apiserver_flowcontrol_request_execution_seconds_sum'], key: executionOf },
+  /** Answered with 401. */
+  unauthenticated: { names: ['authentication_attempts'], key: when(({ result }) => result !== 'success', all) },
+  /** Answered with 403, from 1.28. */
+  unauthorized: {
+    names: ['authorization_attempts_total'],
+    key: when(({ result }) => result === 'no-opinion' || result === 'denied', all),
   },
   dispatched: { names: ['apiserver_flowcontrol_dispatched_requests_total'], key: levelOf },
   /** By "reason level". */

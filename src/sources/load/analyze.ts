@@ -12,7 +12,7 @@ import type { LoadData } from './data.ts';
 import { resourceRows } from './facts/churn.ts';
 import { clientRows, withCulprits } from './facts/clients.ts';
 import { etcdFacts, objectCountFacts, readinessFact, serverFacts, timedReadRows } from './facts/health.ts';
-import { deliveriesFact, openWatchFacts, trafficOf } from './facts/readers.ts';
+import { deliveriesFact, inStorms, openWatchFacts, trafficOf } from './facts/readers.ts';
 import { errorFacts, isWrite, latencyFacts, webhooksExplainWrites } from './facts/requests.ts';
 import { ownLimitFacts } from './facts/throttling.ts';
 import { webhookFacts } from './facts/webhooks.ts';
@@ -27,8 +27,8 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
   const { metrics, dump, reads, quotaBytes, apiServices, readinessBefore, readinessAfter } = observation;
   const measured = measuredIn(metrics, dump, context.thresholds);
   const { seconds, activity, state } = measured;
-  const { requests, churns, levels, queues, faults, storming } = trafficOf(measured, context.verdictOn);
-  const calm = churns.map(({ resource }) => resource).filter((resource) => !storming.has(resource));
+  const { requests, churns, levels, queues, reads: readFacts } = trafficOf(measured);
+  const resources = churns.map(({ resource }) => resource);
   const webhooksToBlame = webhooksExplainWrites(requests, measured);
   // The list says why an APIService is down. The metrics give only names.
   const unavailable = apiServices.problem
@@ -38,8 +38,8 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
   const facts = compact<Fact>([
     ...etcdFacts(observation, measured),
     readinessFact(observation, context.server),
-    ...faults.map((fault) => withCulprits(fault, observation, context.serverVersion)),
-    ...calm.map((resource) => seconds > 0 && deliveriesFact(resource, measured)),
+    ...readFacts.map((fault) => withCulprits(fault, observation, context.serverVersion)),
+    ...resources.map((resource) => seconds > 0 && inStorms(deliveriesFact(resource, measured))),
     ...queues,
     ...ownLimitFacts(observation.ownLimits ?? [], measured),
     ...(observation.busy ?? []).flatMap((busy) => writeFacts(busy, measured)),
@@ -49,7 +49,7 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
     ...latencyFacts(webhooksToBlame ? requests.filter((row) => !isWrite(row)) : requests),
     ...unavailable.map((service) => apiServiceFact(service, context.now)),
     ...objectCountFacts(state),
-    ...openWatchFacts(calm, state),
+    ...openWatchFacts(resources, state).map(inStorms),
   ]);
 
   const etcd = histogramOf(activity.etcd, 'all');
@@ -67,7 +67,7 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
       requestsPerSecond: requestsPerSecond && rounded(requestsPerSecond),
     })),
     serversExpected: metrics.serversExpected,
-    resources: resourceRows(churns, measured, storming).slice(0, MAX_ROWS),
+    resources: resourceRows(churns, measured, new Set()).slice(0, MAX_ROWS),
     requests: requests.slice(0, MAX_ROWS),
     priorityLevels: levels.slice(0, MAX_ROWS),
     clients: clientRows(dump.sampled)
@@ -97,7 +97,11 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
     !metrics.state && lost('APIServices were not checked', apiServices.problem),
   ]);
   const gaps = compact([metrics.window ? describeMissingServers(metrics) : describeMissingWindow(metrics)]);
-  return { gaps, notes, data, facts };
+  const finish: Assessment<LoadData>['finish'] = (findings) => {
+    const storms = findings.filter(({ fact }) => fact.kind === 'relists').map(({ finding }) => finding.subject);
+    return { data: { ...data, resources: resourceRows(churns, measured, new Set(storms)).slice(0, MAX_ROWS) } };
+  };
+  return { gaps, notes, data, facts, finish };
 }
 
 function describeMissingWindow({ state, problem }: Metrics): string {

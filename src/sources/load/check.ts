@@ -9,15 +9,14 @@ import { readApiServices } from '../api-services.ts';
 import type { Check, CollectContext } from '../contract.ts';
 import { analyze } from './analyze.ts';
 import { type LoadData, loadDataSchema } from './data.ts';
-import { culpritsOf, dumpShowsRunning, sightingsOf } from './facts/clients.ts';
-import { trafficOf } from './facts/readers.ts';
+import { culpritsOf, dumpShowsRunning, isReadFault, type ReadFault, sightingsOf } from './facts/clients.ts';
 import { readTroubledWebhooks } from './facts/webhooks.ts';
 import { busyResources } from './facts/writes.ts';
 import { watchBusyResources } from './live/metadata-watch.ts';
 import { readOwnLimits } from './live/own-limits.ts';
 import { DumpSampler } from './live/queue-dump.ts';
 import { timeReads } from './live/timed-reads.ts';
-import { type LoadObservation, type LoadOptions, type Measured, measuredIn } from './observation.ts';
+import { type LoadObservation, type LoadOptions, measuredIn } from './observation.ts';
 import { view } from './view.ts';
 
 const READS_WITHOUT_METRICS_MS = 1000;
@@ -58,40 +57,42 @@ async function collect(context: CollectContext<LoadOptions>): Promise<LoadObserv
   const measured = measuredIn(metrics, sampler.result(), thresholds);
   const last = (await servers.after(options.window)).merged ?? EMPTY_READING;
   const unwatched = busyResources(measured, (resource) => likelyCount(last, resource), thresholds);
-  const [readinessAfter, busy, workloads, ownLimits, webhooks] = await Promise.all([
+  const [readinessAfter, busy, ownLimits, webhooks] = await Promise.all([
     readReadiness(client),
     watchBusyResources(client, unwatched, measured, bookmark),
-    nameReaders(context, measured, sampler),
     readOwnLimits(client, measured, context.serverVersion),
     readTroubledWebhooks(client, measured),
   ]);
-  return {
+  const observation: LoadObservation = {
     quotaBytes: options.etcdQuota ?? null,
-    ...{ metrics, reads, busy, workloads, readinessAfter },
+    ...{ metrics, reads, busy, readinessAfter },
     ownLimits,
     webhooks,
     readinessBefore: context.readiness,
     apiServices: { unavailable, problem },
     dump: sampler.result(),
   };
+  context.afterVerdict(async ({ findings }) => {
+    const faults = findings.map(({ fact }) => fact).filter(isReadFault);
+    const workloads = await nameReaders(context, faults, sampler);
+    return { ...observation, workloads, dump: sampler.result() };
+  });
+  return observation;
 }
 
 /** Where the metrics show a client at fault, looks for its user, and for the workload behind that. */
 async function nameReaders(
   context: CollectContext<LoadOptions>,
-  measured: Measured,
+  faults: readonly ReadFault[],
   sampler: DumpSampler,
 ): Promise<LoadObservation['workloads']> {
-  const { faults } = trafficOf(measured, context.verdictOn);
   if (faults.length === 0) return {};
   context.progress('naming the clients');
   if (dumpShowsRunning(context.serverVersion))
     await sampler.burst((seen) => faults.every(({ resource }) => sightingsOf(resource, seen) >= ENOUGH_SIGHTINGS));
 
   const { sampled } = sampler.result();
-  // More samples can turn a fault into another kind, which has other culprits.
-  const judged = trafficOf({ ...measured, sampled }, context.verdictOn).faults;
-  const users = unique(judged.flatMap((fault) => culpritsOf(fault, sampled).slice(0, 2)).map(({ user }) => user));
+  const users = unique(faults.flatMap((fault) => culpritsOf(fault, sampled).slice(0, 2)).map(({ user }) => user));
   const found = await Promise.all(users.slice(0, 5).map((user) => runnersOfUser(context.client, user)));
   return Object.fromEntries(found.flatMap((workload, index) => (workload ? [[users[index], workload]] : [])));
 }

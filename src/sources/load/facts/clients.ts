@@ -2,6 +2,7 @@ import { groupBy, sum } from '../../../collections.ts';
 import type { ListCost } from '../../../diagnoses/codes/costly-lister.ts';
 import type { Relists } from '../../../diagnoses/codes/relist-storm.ts';
 import type { BriefWatches } from '../../../diagnoses/codes/watch-loop.ts';
+import type { Seen } from '../../../diagnoses/diagnosis.ts';
 import { minorOf } from '../../../text/kubernetes-names.ts';
 import { formatCount, formatList, formatShare } from '../../../text/quantities.ts';
 import type { ClientRow } from '../data.ts';
@@ -17,11 +18,13 @@ export type ReadFault = Relists | ListCost | BriefWatches;
 
 /** Each way of reading too much: the requests that show who does it, and a culprit's share of their cost. */
 export const READ_FAULTS = {
-  relists: { code: 'relist-storm', verbs: ['list', 'watch'], share: CULPRIT_SHARE },
+  relists: { verbs: ['list', 'watch'], share: CULPRIT_SHARE },
   // Higher than in a storm, since cheap readers of the same resource are common.
-  'list-cost': { code: 'costly-lister', verbs: ['list'], share: 0.3 },
-  'brief-watches': { code: 'watch-loop', verbs: ['watch'], share: CULPRIT_SHARE },
+  'list-cost': { verbs: ['list'], share: 0.3 },
+  'brief-watches': { verbs: ['watch'], share: CULPRIT_SHARE },
 } as const;
+
+export const isReadFault = (fact: Seen): fact is ReadFault => Object.hasOwn(READ_FAULTS, fact.kind);
 
 type Sampled = readonly SampledRequests[];
 type User = Required<ClientRow> & Pick<SampledRequests, 'concurrency'>;

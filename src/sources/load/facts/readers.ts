@@ -5,17 +5,17 @@ import type { OpenWatches } from '../../../diagnoses/codes/relist-risk.ts';
 import type { Relists } from '../../../diagnoses/codes/relist-storm.ts';
 import type { Deliveries } from '../../../diagnoses/codes/watch-fanout.ts';
 import type { BriefWatches } from '../../../diagnoses/codes/watch-loop.ts';
+import type { Seen } from '../../../diagnoses/diagnosis.ts';
 import { countAbove, countUpTo, meanOf } from '../../../kube/metrics/histogram.ts';
 import { sizeOfObject } from '../../../kube/metrics/objects.ts';
 import { histogramOf, resourceRowOf, rowOf, type State, type Table } from '../../../kube/metrics/reading.ts';
 import { ALL_WRITES, writesOf } from '../../../kube/metrics/writes.ts';
 import { formatMs, formatSeconds } from '../../../text/durations.ts';
 import { formatBytes, formatCount, formatList, formatRate, plural } from '../../../text/quantities.ts';
-import type { AnalyzeContext } from '../../contract.ts';
 import type { PriorityLevelRow, RequestRow } from '../data.ts';
 import { type Measured, measuredFact } from '../observation.ts';
 import { type Churn, churnByResource, WATCHED_SINGLY } from './churn.ts';
-import { READ_FAULTS, type ReadFault, readsOf } from './clients.ts';
+import { type ReadFault, readsOf } from './clients.ts';
 import { requestRows } from './requests.ts';
 import { inFlightFact, priorityLevelRows, queueFact } from './throttling.ts';
 
@@ -29,30 +29,29 @@ interface Traffic {
   churns: Churn[];
   levels: PriorityLevelRow[];
   queues: QueueUse[];
-  /** The facts about readers that raise a finding. They name no client yet. */
-  faults: ReadFault[];
-  storming: Set<string>;
+  /** They name no client yet. */
+  reads: ReadFault[];
 }
 
-/** What the clients did in the window. A storm's lists and watches are not reported a second time. */
-export function trafficOf(measured: Measured, verdictOn: AnalyzeContext['verdictOn']): Traffic {
+/** A storm's lists and watches are not reported a second time. */
+export const inStorms = <One extends Seen>(fact: One): One => ({ ...fact, partOf: 'relists' });
+
+/** What the clients did in the window. */
+export function trafficOf(measured: Measured): Traffic {
   const requests = requestRows(measured);
   const churns = churnByResource(requests, measured);
   const levels = priorityLevelRows(measured);
   const queues = compact([...levels.map((level) => queueFact(level, measured)), inFlightFact(measured)]);
-  const throttling = queues.some((fact) => verdictOn(fact, 'apf-throttled'));
-
-  const isFault = (fact: ReadFault): boolean => verdictOn(fact, READ_FAULTS[fact.kind].code) !== undefined;
-  const faults = (measured.seconds > 0 ? churns : []).flatMap((churn): ReadFault[] => {
-    const relists = relistsFact(churn, measured, throttling);
-    if (isFault(relists)) return [relists];
-    return [listCostFact(churn, measured, throttling), briefWatchesFact(churn, measured)].filter(isFault);
-  });
-  const storming = new Set(faults.filter(({ kind }) => kind === 'relists').map(({ resource }) => resource));
-  return { requests, churns, levels, queues, faults, storming };
+  const read = churns.filter(({ lists, watches }) => measured.seconds > 0 && lists + watches > 0);
+  const reads = read.flatMap((churn): ReadFault[] => [
+    relistsFact(churn, measured),
+    inStorms(listCostFact(churn, measured)),
+    inStorms(briefWatchesFact(churn, measured)),
+  ]);
+  return { requests, churns, levels, queues, reads };
 }
 
-function relistsFact(churn: Churn, { seconds, activity, sampled }: Measured, throttling: boolean): Relists {
+function relistsFact(churn: Churn, { seconds, activity, sampled }: Measured): Relists {
   const { resource, collectionLists, streamingLists, shortWatches, bytes, objects } = churn;
   const streaming = streamingLists > collectionLists;
   const lists = streaming
@@ -72,7 +71,7 @@ function relistsFact(churn: Churn, { seconds, activity, sampled }: Measured, thr
       costs.length > 0 && `The lists cost ${formatList(costs)} a second.`,
       dropped > 0 && `The server closed ${plural(dropped, 'watch', 'watches')} whose clients could not keep up.`,
     ]),
-    ...{ resource, seconds, throttling, clients: [] },
+    ...{ resource, seconds, clients: [] },
     lists: collectionLists + streamingLists,
     // Each list of one object goes with a watch of that object, and those do not count.
     shortWatches: Math.min(shortWatches, churn.watches - (churn.lists - collectionLists)) - churn.singleObjectStreams,
@@ -80,7 +79,7 @@ function relistsFact(churn: Churn, { seconds, activity, sampled }: Measured, thr
   };
 }
 
-function listCostFact(churn: Churn, { seconds, activity, state }: Measured, throttling: boolean): ListCost {
+function listCostFact(churn: Churn, { seconds, activity, state }: Measured): ListCost {
   const { resource, lists, listSeconds, bytes } = churn;
   const [objects, stored] = [churn.objects ?? 0, rowOf(state.objects, resource)];
   const each = objects / (lists || 1);
@@ -100,7 +99,7 @@ function listCostFact(churn: Churn, { seconds, activity, state }: Measured, thro
       isEstimate &&
         `The bytes are estimated from the objects' size; compressed, ${formatBytes(bytes / seconds)} a second were sent.`,
     ]),
-    ...{ resource, seconds, throttling, clients: [] },
+    ...{ resource, seconds, clients: [] },
     lists: isPaged ? objects / stored : large,
     bytes: isEstimate ? uncompressed : bytes,
     serverSeconds: listSeconds,

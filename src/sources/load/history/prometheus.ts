@@ -15,7 +15,7 @@ import { findTargets, type Targets } from './targets.ts';
 
 /** Every label that a metric's key reads. The rest are added up in the query. */
 const KEY_LABELS =
-  'verb,group,resource,subresource,scope,code,dry_run,kind,type,resource_prefix,operation,priority_level,reason,name,error_type,crd_name,succeeded,rejected';
+  'verb,group,resource,subresource,scope,code,dry_run,kind,type,resource_prefix,operation,priority_level,reason,name,error_type,crd_name,succeeded,rejected,result';
 /** `load` has no use for these from history, or takes them from the window's own increase. */
 const NOT_ASKED: readonly Metric[] = [GAUGES.versions, GAUGES.residentBytes, GAUGES.listsSent, GAUGES.listBytesSent];
 const NEEDED = {

@@ -59,10 +59,9 @@ function analyzePast(past: HistoryObservation, context: AnalyzeContext): Assessm
   const assess = (shown: Window | null): Assessment<LoadData> =>
     analyze({ ...UNOBSERVED, quotaBytes, busy, metrics: { ...metrics, window: shown } }, { ...context, now: at });
 
-  const { data, facts, notes } = assess(window);
+  const { data, facts, notes, finish } = assess(window);
   if (!window) {
     const averages = sinceStart ? assess(sinceStart).data : data;
-    for (const row of averages?.resources ?? []) row.storm = false;
     return { gaps, notes, data: averages, facts };
   }
   const during = { from: at - 1000 * window.seconds, to: at + 999 };
@@ -73,6 +72,10 @@ function analyzePast(past: HistoryObservation, context: AnalyzeContext): Assessm
     notes: [...past.notes, ...notes, audit],
     data: data && { ...data, history },
     facts: [...outages, ...facts.map((fact) => ({ ...byNameAlone(fact), when, during }))],
+    finish(findings, incidents) {
+      const marked = finish?.(findings, incidents).data;
+      return { data: marked && { ...marked, history } };
+    },
   };
 }
 

@@ -1,0 +1,75 @@
+import { formatRate } from '../../text/quantities.ts';
+import { defineDiagnosis } from '../diagnosis.ts';
+import { blame, isBurst, type Traffic, whoOf } from '../facts/client.ts';
+import { type Advice, kubectl, look } from '../fix.ts';
+import { auditFix, stopFixes } from '../fixes/clients.ts';
+import { LOAD_SYMPTOMS } from '../symptoms.ts';
+
+/** Requests that were refused with 401 or 403. `resource` is what most asked for, and empty where that is not known. */
+export interface Refusals extends Traffic<'refusals'> {
+  step: 'authentication' | 'authorization';
+  count: number;
+  /** Everyone's requests meanwhile, these included. Null where the source sees only refusals. */
+  allRequests: number | null;
+  verb?: string;
+  /** What the server said, such as "token has expired". */
+  reason?: string;
+  /** Of the sender. A request that is not authenticated has no user. */
+  userAgent?: string;
+  address?: string;
+}
+
+function authenticationFixes({ address, userAgent, during }: Refusals): Advice {
+  const findPod = address && kubectl`get pods -A -o wide --field-selector status.podIP=${address}`;
+  return [
+    findPod && look('Find the pod that has this address, and restart it for a fresh token', findPod),
+    !address && !userAgent && auditFix('Name the sender by its address and user agent', during),
+    'In the client: read the token file again before it expires, and back off after a 401.',
+  ];
+}
+
+function authorizationFixes(fact: Refusals): Advice {
+  const user = fact.clients[0]?.user;
+  return [
+    user
+      ? look('See what it may do, and grant what it rightly needs', kubectl`auth can-i --list --as=${user}`)
+      : auditFix('Name the client', fact.during),
+    stopFixes(fact),
+    'In the client: back off after a 403.',
+  ];
+}
+
+export const authFlood = defineDiagnosis({
+  title: 'A client is refused again and again',
+  meaning:
+    "A client with an expired token or a missing permission retries without pause. It gets no work done, each try costs the server a check, and the server's request metrics leave these out.",
+  subject: 'authentication or authorization',
+  rule: 'A warning from `warningPerSecond` refusals with 401, or with 403, that are `sharePercent` of all requests where their number is known. Critical from `criticalPerSecond`.',
+  thresholds: {
+    warningPerSecond: { default: 10, about: 'Refusals a second, for a warning' },
+    criticalPerSecond: { default: 1000, about: 'Refusals a second, for a critical finding' },
+    sharePercent: { default: 10, about: 'The percentage of all requests that are refused' },
+    minimumCount: { default: 30, about: 'The fewest refusals' },
+  },
+  causes: LOAD_SYMPTOMS,
+  takes: ['refusals'],
+  diagnose(fact: Refusals, { warningPerSecond, criticalPerSecond, sharePercent, minimumCount }) {
+    const { step, count, seconds, allRequests, verb, resource, reason, userAgent, address, clients } = fact;
+    const rate = count / seconds;
+    if (count < minimumCount || rate < warningPerSecond || isBurst(fact)) return undefined;
+    if (100 * count < sharePercent * (allRequests ?? 0)) return undefined;
+    const isUnknown = step === 'authentication';
+    const sender = `${userAgent || 'Someone'}${address ? ` at ${address}` : ''}`;
+    const status = isUnknown ? '401 Unauthorized' : '403 Forbidden';
+    const asked = verb && resource ? ` for ${verb} ${resource}` : '';
+    return {
+      ...blame(fact, { userAgent, address }),
+      subject: step,
+      severity: rate >= criticalPerSecond ? 'critical' : 'warning',
+      summary: `${whoOf(fact, sender)} ${clients.length > 1 ? 'get' : 'gets'} ${status} ${formatRate(rate)} times a second${asked}`,
+      measure: { value: rate, unit: 'requests/s', threshold: warningPerSecond },
+      explanation: [reason && `The server says: ${reason}.`],
+      fixes: isUnknown ? authenticationFixes(fact) : authorizationFixes(fact),
+    };
+  },
+});
