@@ -12,7 +12,7 @@ let lastMinute = '';
 let lastMinuteMicros = Number.NaN;
 
 /** `parseTime` for `2026-01-05T10:00`. Nearly every time in a log is in the same minute as the one before it. */
-export function parseMinute(text: string): number {
+function parseMinute(text: string): number {
   if (text !== lastMinute) {
     if (minutes.size > 1000) minutes.clear();
     lastMinute = text;

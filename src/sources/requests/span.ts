@@ -4,7 +4,7 @@ export interface Span {
   last: number;
 }
 
-export const MINUTE_MICROS = 60e6;
+const MINUTE_MICROS = 60e6;
 
 export const minuteOf = (micros: number): number => Math.floor(micros / MINUTE_MICROS);
 

@@ -10,9 +10,10 @@ const RECEIVED = 16;
 const STAGE_MARKS: Record<Stage, number> = { received: RECEIVED, started: STARTED, ended: ENDED };
 
 const GENERATION = 500_000;
+const SHELVES = 1024;
 
 /** What a record adds to what is known of its request. */
-export interface StageChange {
+interface StageChange {
   isNew: boolean;
   hasFailed: boolean;
   hasEnded: boolean;
@@ -20,11 +21,33 @@ export interface StageChange {
 
 /**
  * A client may choose its audit ID and use it again, so the time is part of a request's identity. An export without
- * durations has one time only, which may differ from stage to stage.
+ * durations has one time only, which may differ from stage to stage. The lowest bits name a shelf of `Marks`.
  */
 export function identityOf({ id, user, verb, uri, receivedAt, micros }: RequestRecord): number {
   if (!id) return fingerprint(`${receivedAt} ${user} ${verb} ${uri}`);
-  return fingerprint(id, micros === null ? 0 : Math.floor(receivedAt / 1000));
+  if (micros === null) return fingerprint(id);
+  const shelf = Math.floor(receivedAt / 1e6) % SHELVES;
+  return Math.floor(fingerprint(id, Math.floor(receivedAt / 1000)) / SHELVES) * SHELVES + shelf;
+}
+
+/** Marks by identity. The requests of one second share a small Map, which stays in the processor's cache. */
+class Marks {
+  size = 0;
+  readonly shelves = Array.from({ length: SHELVES }, () => new Map<number, number>());
+
+  get(identity: number): number | undefined {
+    return this.shelfOf(identity).get(identity);
+  }
+
+  set(identity: number, marks: number): void {
+    const shelf = this.shelfOf(identity);
+    const before = shelf.size;
+    this.size += shelf.set(identity, marks).size - before;
+  }
+
+  private shelfOf(identity: number): Map<number, number> {
+    return this.shelves[identity & (SHELVES - 1)] as Map<number, number>;
+  }
 }
 
 /**
@@ -34,8 +57,8 @@ export function identityOf({ id, user, verb, uri, receivedAt, micros }: RequestR
 export class SeenStages {
   /** Requests that were forgotten with a stage missing. Each counts again if that stage still comes. */
   forgotten = 0;
-  private recent = new Map<number, number>();
-  private older = new Map<number, number>();
+  private recent = new Marks();
+  private older = new Marks();
   private readonly waiting = new Map<number, number>();
   private logsStarts = false;
 
@@ -57,14 +80,16 @@ export class SeenStages {
 
   private forgetOlder(): void {
     const { older, recent, waiting } = this;
-    for (const identity of waiting.keys()) if (recent.has(identity)) waiting.delete(identity);
-    for (const [identity, marks] of older) {
-      if (!this.lacksStage(marks) || recent.has(identity)) continue;
-      if (waiting.size < this.generation / 2) waiting.set(identity, marks);
-      else this.forgotten += 1;
+    for (const identity of waiting.keys()) if (recent.get(identity)) waiting.delete(identity);
+    for (const shelf of older.shelves) {
+      for (const [identity, marks] of shelf) {
+        if (!this.lacksStage(marks) || recent.get(identity)) continue;
+        if (waiting.size < this.generation / 2) waiting.set(identity, marks);
+        else this.forgotten += 1;
+      }
     }
     this.older = recent;
-    this.recent = new Map();
+    this.recent = new Marks();
   }
 
   private lacksStage(marks: number): boolean {

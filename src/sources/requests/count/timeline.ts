@@ -36,7 +36,9 @@ export class Timeline {
 
   private bucketAt(micros: number): Bucket {
     const index = Math.floor(micros / (this.stepSeconds * 1e6));
-    const bucket = this.buckets.get(index) ?? emptyBucket();
+    const known = this.buckets.get(index);
+    if (known) return known;
+    const bucket = emptyBucket();
     this.buckets.set(index, bucket);
     return bucket;
   }
