@@ -1,3 +1,4 @@
+import { admissionPolicySlow } from './codes/admission-policy-slow.ts';
 import { apfThrottled } from './codes/apf-throttled.ts';
 import { apiErrors } from './codes/api-errors.ts';
 import { apiNotReady } from './codes/api-not-ready.ts';
@@ -8,6 +9,7 @@ import { apiserverRestarted } from './codes/apiserver-restarted.ts';
 import { apiserverUnresponsive } from './codes/apiserver-unresponsive.ts';
 import { apiserviceDown } from './codes/apiservice-down.ts';
 import { authFlood } from './codes/auth-flood.ts';
+import { authSlow } from './codes/auth-slow.ts';
 import { cacheSyncTimeout } from './codes/cache-sync-timeout.ts';
 import { certExpired } from './codes/cert-expired.ts';
 import { clientThrottled } from './codes/client-throttled.ts';
@@ -25,9 +27,11 @@ import { eventFlood } from './codes/event-flood.ts';
 import { execFormat } from './codes/exec-format.ts';
 import { hotWriter } from './codes/hot-writer.ts';
 import { jobsPiledUp } from './codes/jobs-piled-up.ts';
+import { kmsDown } from './codes/kms-down.ts';
 import { leaseLost } from './codes/lease-lost.ts';
 import { listTooLarge } from './codes/list-too-large.ts';
 import { namespaceStuck } from './codes/namespace-stuck.ts';
+import { nodeHeartbeatsLate } from './codes/node-heartbeats-late.ts';
 import { objectCountHigh } from './codes/object-count-high.ts';
 import { objectPile } from './codes/object-pile.ts';
 import { objectTooLarge } from './codes/object-too-large.ts';
@@ -37,9 +41,11 @@ import { requestFlood } from './codes/request-flood.ts';
 import { resourceVersionTooLarge } from './codes/resource-version-too-large.ts';
 import { schedulerCrashing } from './codes/scheduler-crashing.ts';
 import { schedulerMissing } from './codes/scheduler-missing.ts';
+import { slowWatcher } from './codes/slow-watcher.ts';
 import { streamExhaustion } from './codes/stream-exhaustion.ts';
 import { throttleLeftOver } from './codes/throttle-left-over.ts';
 import { tunnelDown } from './codes/tunnel-down.ts';
+import { watchCacheStale } from './codes/watch-cache-stale.ts';
 import { watchCut } from './codes/watch-cut/diagnosis.ts';
 import { watchFanout } from './codes/watch-fanout.ts';
 import { watchLoop } from './codes/watch-loop.ts';
@@ -57,15 +63,19 @@ export const DIAGNOSES = {
   'etcd-full': etcdFull,
   'etcd-elections': etcdElections,
   'etcd-slow': etcdSlow,
+  'kms-down': kmsDown,
+  'auth-slow': authSlow,
   'apiserver-unresponsive': apiserverUnresponsive,
   'api-not-ready': apiNotReady,
   'tunnel-down': tunnelDown,
   'webhook-unreachable': webhookUnreachable,
   'webhook-slow': webhookSlow,
+  'admission-policy-slow': admissionPolicySlow,
   'conversion-webhook-down': conversionWebhookDown,
   'controller-manager-down': controllerManagerDown,
   'list-too-large': listTooLarge,
   'object-too-large': objectTooLarge,
+  'watch-cache-stale': watchCacheStale,
   'resource-version-too-large': resourceVersionTooLarge,
   'relist-storm': relistStorm,
   'costly-lister': costlyLister,
@@ -76,7 +86,9 @@ export const DIAGNOSES = {
   'watch-fanout': watchFanout,
   'auth-flood': authFlood,
   'request-flood': requestFlood,
+  'slow-watcher': slowWatcher,
   'apf-throttled': apfThrottled,
+  'node-heartbeats-late': nodeHeartbeatsLate,
   'api-slow': apiSlow,
   'api-errors': apiErrors,
   'apiserver-restarted': apiserverRestarted,

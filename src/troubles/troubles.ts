@@ -25,6 +25,9 @@ const TROUBLES = {
   'size-errors': ['object-over-limit', 'annotations-over-limit', 'body-over-limit'],
   'version-errors': ['version-ahead'],
   'cache-errors': ['cache-not-synced', 'cache-forbidden', 'cache-kind-missing', 'mount-not-synced'],
+  'encryption-errors': ['kms-failed', 'undecryptable'],
+  'stale-cache-errors': ['cache-behind'],
+  'watcher-errors': ['watcher-dropped'],
   'exec-errors': ['exec-format'],
   'lease-errors': ['lease-lost'],
   /** These share words or a status code with a trouble above. No fact counts them. */
@@ -61,6 +64,7 @@ export const NAME_LABELS = {
   flowSchema: 'flow schema',
   priorityLevel: 'priority level',
   server: 'server',
+  provider: 'KMS provider',
 };
 
 export type NameKind = keyof typeof NAME_LABELS;

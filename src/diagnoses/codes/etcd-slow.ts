@@ -45,7 +45,14 @@ export const etcdSlow = defineDiagnosis({
     tailPercent: { default: 1, about: 'The percentage of requests that may stall' },
     minimumCount: { default: 3, about: 'The fewest slow or stalled requests that count' },
   },
-  causes: ['relist-storm', 'apf-throttled', 'api-slow', ...FAILED_WRITE_SYMPTOMS],
+  causes: [
+    'relist-storm',
+    'apf-throttled',
+    'api-slow',
+    'watch-cache-stale',
+    'node-heartbeats-late',
+    ...FAILED_WRITE_SYMPTOMS,
+  ],
   takes: ['etcd-latency', 'timed-reads'],
   diagnose(fact: EtcdLatency | TimedReads, { warningSeconds, criticalSeconds, tailPercent, minimumCount }) {
     if (fact.kind === 'timed-reads') {
