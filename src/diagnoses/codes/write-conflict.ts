@@ -1,8 +1,18 @@
 import { formatCount, formatList, formatRate } from '../../text/quantities.ts';
-import { defineDiagnosis } from '../diagnosis.ts';
-import { isBurst } from '../facts/client.ts';
-import { blameWriters, type Rewrites, showWriters, targetOf, WRITE_VERBS, writerOf } from '../facts/writes.ts';
-import { limitFix } from '../fixes/clients.ts';
+import { defineDiagnosis, type Verdict } from '../diagnosis.ts';
+import { blame, isBurst, whoOf } from '../facts/client.ts';
+import {
+  blameWriters,
+  isByControlPlane,
+  objectOf,
+  type Rewrites,
+  showWriters,
+  targetOf,
+  WRITE_VERBS,
+  writerOf,
+} from '../facts/writes.ts';
+import { inNamespace, kubectl, look } from '../fix.ts';
+import { auditFix, limitFix, stopFixes } from '../fixes/clients.ts';
 import { sharing, WRITE_SYMPTOMS } from '../symptoms.ts';
 
 /** Where only the order of writes was seen, two clients that take turns less often may just share the object. */
@@ -11,20 +21,64 @@ const TURNS_PER_SECOND = 0.6;
 const RETRY =
   'In the client: read the object again before each retry and back off, or send a patch, which needs no resource version. See that only one replica writes.';
 
+/** Objects that are created only to be deleted. */
+function diagnoseTurnover(fact: Rewrites, replacedPerSecond: number): Verdict | undefined {
+  const { resource, objects, seconds, managers, turnover, clients } = fact;
+  const rate = objects / seconds;
+  if (rate < replacedPerSecond || isByControlPlane(fact)) return undefined;
+  const namespace = turnover?.namespace ?? null;
+  const place = namespace ? ` in "${namespace}"` : '';
+  const keep = managers.length > 1 ? 'keep' : 'keeps';
+  const watch = kubectl`get ${resource} ${inNamespace(namespace, '-A')} --watch-only --output-watch-events --show-labels`;
+  return {
+    ...blameWriters(fact),
+    ...blame(fact, { managers, namespace }),
+    severity: 'warning',
+    summary: `${formatList(managers) || whoOf(fact)} ${keep} creating ${resource}${place} that are deleted within seconds, ${formatRate(rate)} a second`,
+    measure: { value: rate, unit: 'objects/s', threshold: replacedPerSecond },
+    fixes: [
+      'Most often two controllers select the same labels, and each deletes what the other makes. Give each a selector of its own, or remove one.',
+      look('See them come and go, with their labels', watch),
+      stopFixes(fact),
+      clients.length === 0 && auditFix('Name who deletes them'),
+    ],
+  };
+}
+
+/** One object that several others stand for, so that their controller rewrites it for each in turn. */
+function diagnoseSharing(fact: Rewrites, { resource, names, field }: NonNullable<Rewrites['sharedBy']>): Verdict {
+  const rate = fact.writes / fact.seconds;
+  const columns = `custom-columns=NAME:.metadata.name,TARGET:.${field}`;
+  const list = kubectl`${inNamespace(fact.hottest?.namespace)} get ${resource} -o ${columns}`;
+  return {
+    ...blame(fact, { object: objectOf(fact) }),
+    severity: 'warning',
+    summary: `${formatList(names)} (${resource}) share ${targetOf(fact)}, so it is rewritten for each in turn, up to ${formatRate(rate)} times a second`,
+    measure: { value: rate, unit: 'writes/s' },
+    fixes: [
+      `Give each a ${field} of its own, here and in its source, or remove all but one.`,
+      look('See which of them name what', list),
+    ],
+  };
+}
+
 export const writeConflict = defineDiagnosis({
   title: 'Writers undo each other, or keep conflicting',
   meaning:
-    'Two programs set one field to different values, or a writer keeps getting 409 and trying again. The object never settles, and each round is a write to etcd.',
+    'Two programs set one field to different values or delete what the other creates, two objects claim one Secret, or a writer keeps getting 409 and trying again. The object never settles, and each round is a write to etcd.',
   subject: 'the resource',
-  rule: 'A warning when a field changes hands `minimumCount` times in the window, or 409s reach `conflictsPerSecond` and `conflictPercent` of the writes. Also when one object gets `minimumCount` 409s within a minute.',
+  rule: 'A warning when a field changes hands `minimumCount` times in the window, or 409s reach `conflictsPerSecond` and `conflictPercent` of the writes. Also when one object gets `minimumCount` 409s within a minute; when `replacedPerSecond` objects are deleted within 10 s of their creation, unless Kubernetes alone makes them; and when the objects of a hot writer share a Secret while Secrets are rewritten.',
   thresholds: {
     minimumCount: { default: 6, about: 'The fewest times that a field changes hands, or the fewest 409s' },
     conflictsPerSecond: { default: 3, about: '409s a second on one resource' },
     conflictPercent: { default: 25, about: "The percentage of that resource's writes that get 409" },
+    replacedPerSecond: { default: 10, about: 'Objects a second that are created and deleted again' },
   },
   causes: [...WRITE_SYMPTOMS, ...sharing('resource', 'watch-fanout', 'hot-writer')],
   takes: ['rewrites'],
-  diagnose(fact: Rewrites, { minimumCount, conflictsPerSecond, conflictPercent }) {
+  diagnose(fact: Rewrites, { minimumCount, conflictsPerSecond, conflictPercent, replacedPerSecond }) {
+    if (fact.turnover) return diagnoseTurnover(fact, replacedPerSecond);
+    if (fact.sharedBy) return diagnoseSharing(fact, fact.sharedBy);
     const { resource, seconds, contested, conflicts, conflictsOnOneObject = 0 } = fact;
     const { count = conflictsOnOneObject, of = 0 } = conflicts ?? {};
     const isLoop =

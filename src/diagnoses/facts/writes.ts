@@ -1,3 +1,5 @@
+import type { Culprit } from '../../report/model.ts';
+import { isControlPlane } from '../../text/kubernetes-names.ts';
 import { formatBytes, formatList, pathOf, plural } from '../../text/quantities.ts';
 import type { Verdict } from '../diagnosis.ts';
 import { type Advice, inNamespace, kubectl, look } from '../fix.ts';
@@ -24,25 +26,41 @@ export interface Rewrites extends Traffic<'rewrites'> {
     /** Only the requests were seen, and not what they changed. */
     isFromTurns?: boolean;
   };
+  /** The objects were not rewritten, but created and deleted within seconds. `managers` created them. */
+  turnover?: { namespace: string | null };
+  /** Objects in the namespace of `hottest` that all name it in `field`, and that are rewritten in step with it. */
+  sharedBy?: { resource: string; names: string[]; field: string };
+  /** How many watchers are sent each change. */
+  watchers?: number;
   /** Requests for the resource that got 409, and all that could have. */
   conflicts?: { count: number; of: number };
   /** The most 409s that one object got within a minute. */
   conflictsOnOneObject?: number;
 }
 
+export const isByControlPlane = ({ managers }: Rewrites): boolean =>
+  managers.length > 0 && managers.every(isControlPlane);
+
 export function writerOf(fact: Rewrites): string {
-  return whoOf(fact, formatList(fact.managers, 3) || 'Someone');
+  const hasWorkload = fact.clients.some(({ workload }) => workload);
+  const managers = formatList(fact.managers, 3);
+  // A field manager tells more than a user that others may share.
+  return managers && !hasWorkload ? managers : whoOf(fact);
 }
 
 export function targetOf({ resource, hottest }: Rewrites): string {
   return hottest ? `${resource} ${pathOf(hottest)}` : resource;
 }
 
+export function objectOf({ resource, hottest }: Rewrites): Culprit['object'] {
+  return hottest ? { resource, namespace: hottest.namespace, name: hottest.name } : undefined;
+}
+
 /** Who writes which object, and what that costs etcd. */
 export function blameWriters(fact: Rewrites): ReturnType<typeof blame> & Pick<Verdict, 'explanation'> {
-  const { resource, hottest, managers, writes, seconds, noChange, bytesEach } = fact;
+  const { managers, writes, seconds, noChange, bytesEach } = fact;
   return {
-    ...blame(fact, { managers, object: hottest && { resource, namespace: hottest.namespace, name: hottest.name } }),
+    ...blame(fact, { managers, object: objectOf(fact) }),
     explanation: [writes > 0 && !noChange && describeGrowth(writes / seconds, bytesEach)],
   };
 }

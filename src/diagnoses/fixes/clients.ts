@@ -28,6 +28,9 @@ function isVital({ user, workload, suspects = [], servesNodes }: Client): boolea
   return servesNodes === true || names.some(isInfrastructure);
 }
 
+/** A block stops everything that uses the account. So that must be one workload, which was seen not to serve nodes. */
+const isSafeToBlock = ({ workload, servesNodes }: Client): boolean => workload !== undefined && servesNodes === false;
+
 /** The mildest FlowSchema that has an effect on these clients. */
 function restrain(clients: readonly Client[], flow: Flow, minor: number): Advice {
   const them = clients.length > 1 ? 'them' : 'it';
@@ -41,8 +44,7 @@ function restrain(clients: readonly Client[], flow: Flow, minor: number): Advice
   }
   const hasZeroShares = minor >= FIRST_WITH_ZERO_SHARES;
   const limit = `Limit ${requests} to ${hasZeroShares ? 'one' : 'a few'} at a time with a FlowSchema; the rest get 429`;
-  // A block stops every workload on the account, the innocent ones too.
-  if (!hasZeroShares || clients.some(({ suspects }) => suspects))
+  if (!hasZeroShares || !clients.every(isSafeToBlock))
     return isSequential ? noLimitWorks : flowSchemaFix(limit, flow, 'limit');
   const block = (reason: string): Step =>
     flowSchemaFix(`${reason}, no limit slows ${them}. If you can do without ${requests}, block them`, flow, 'block');

@@ -95,6 +95,9 @@ export const COUNTERS = {
     largest: true,
   },
   delivered: { names: ['apiserver_watch_events_total'], key: resourceOf },
+  /** The server sizes an event when it encodes it, which may be once for all watchers. */
+  encodedEvents: { names: ['apiserver_watch_events_sizes_count'], key: resourceOf },
+  encodedEventBytes: { names: ['apiserver_watch_events_sizes_sum'], key: resourceOf },
   failedConversions: {
     names: [
       'apiserver_crd_conversion_webhook_duration_seconds_count',

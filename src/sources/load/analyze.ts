@@ -42,7 +42,7 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
     ...resources.map((resource) => seconds > 0 && inStorms(deliveriesFact(resource, measured))),
     ...queues,
     ...ownLimitFacts(observation.ownLimits ?? [], measured),
-    ...(observation.busy ?? []).flatMap((busy) => writeFacts(busy, measured)),
+    ...writeFacts(observation.busy ?? [], measured),
     ...webhookFacts(measured, observation.webhooks ?? [], context.now),
     ...serverFacts(metrics.servers, context.now),
     ...errorFacts(requests, unavailable),

@@ -9,10 +9,11 @@ import { readApiServices } from '../api-services.ts';
 import type { Check, CollectContext } from '../contract.ts';
 import { analyze } from './analyze.ts';
 import { type LoadData, loadDataSchema } from './data.ts';
+import { busyResources } from './facts/busy.ts';
 import { culpritsOf, dumpShowsRunning, isReadFault, type ReadFault, sightingsOf } from './facts/clients.ts';
 import { readTroubledWebhooks } from './facts/webhooks.ts';
-import { busyResources } from './facts/writes.ts';
-import { watchBusyResources } from './live/metadata-watch.ts';
+import { watchBusyResources } from './live/busy-resources.ts';
+import { nameWriters } from './live/name-writers.ts';
 import { readOwnLimits } from './live/own-limits.ts';
 import { DumpSampler } from './live/queue-dump.ts';
 import { timeReads } from './live/timed-reads.ts';
@@ -59,7 +60,9 @@ async function collect(context: CollectContext<LoadOptions>): Promise<LoadObserv
   const unwatched = busyResources(measured, (resource) => likelyCount(last, resource), thresholds);
   const [readinessAfter, busy, ownLimits, webhooks] = await Promise.all([
     readReadiness(client),
-    watchBusyResources(client, unwatched, measured, bookmark),
+    watchBusyResources(client, unwatched, measured, bookmark).then((watched) =>
+      nameWriters(context, watched, measured, sampler),
+    ),
     readOwnLimits(client, measured, context.serverVersion),
     readTroubledWebhooks(client, measured),
   ]);

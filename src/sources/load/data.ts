@@ -11,6 +11,8 @@ const resourceSchema = z.object({
   shortWatchesPerSecond: z.number(),
   streamingListsPerSecond: z.number(),
   listBytesPerSecond: z.number(),
+  /** Of the changes that were sent to watchers. */
+  watchBytesPerSecond: z.number().optional(),
   listedObjectsPerSecond: measured,
   writesPerSecond: z.number().optional(),
   storm: z.boolean(),

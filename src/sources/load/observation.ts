@@ -1,8 +1,6 @@
 import { compact } from '../../collections.ts';
-import type { EventWrites } from '../../diagnoses/codes/event-flood.ts';
 import type { Seen } from '../../diagnoses/diagnosis.ts';
 import type { Runners } from '../../diagnoses/facts/client.ts';
-import type { Rewrites } from '../../diagnoses/facts/writes.ts';
 import type { Thresholds } from '../../diagnoses/list.ts';
 import { EMPTY_READING, type Reading } from '../../kube/metrics/reading.ts';
 import type { Metrics, Window } from '../../kube/metrics/window.ts';
@@ -10,6 +8,7 @@ import type { Readiness } from '../../kube/preflight.ts';
 import type { Problem } from '../../kube/problem.ts';
 import type { UnavailableApiService } from '../api-services.ts';
 import type { Webhook } from '../webhook-configurations.ts';
+import type { BusyResource } from './busy-resource.ts';
 
 export interface LoadOptions {
   /** Seconds. */
@@ -46,20 +45,6 @@ export interface TimedRead {
   ms: number;
   /** With a timeout, `ms` is how long it was waited for. */
   problem: Problem | null;
-}
-
-/** The objects of one resource that one field manager kept rewriting. */
-export type Writer = Pick<Rewrites, 'managers' | 'writes' | 'objects' | 'hottest' | 'contested'>;
-
-export type EventWriter = Pick<EventWrites, 'components' | 'reason' | 'namespace' | 'writes' | 'bytesEach'>;
-
-/** A resource that is written more than its objects can need. */
-export interface BusyResource {
-  resource: string;
-  /** In the window, beyond what is usual for so many objects. */
-  excessWrites: number;
-  /** What a short watch of its metadata showed; or why there was none, as a clause. */
-  watched: { seconds: number; changes: number; writers: Writer[]; eventSource?: EventWriter } | string;
 }
 
 export interface LoadObservation {

@@ -106,7 +106,7 @@ function serverTable({ servers = [] }: LoadData): TableBlock {
 function resourceTable({ resources, windowSeconds }: LoadData): TableBlock {
   const rate = (perSecond: number | null = null, format: typeof formatRate = formatRate): string =>
     windowSeconds > 0 && perSecond !== null ? format(perSecond) : NONE;
-  const figures = ['lists', 'bytes', 'objects', 'writes', 'watches ended', 'open now'].map(numeric);
+  const figures = ['lists', 'bytes', 'objects', 'writes', 'watch bytes', 'ended', 'open'].map(numeric);
   // Every API server keeps one watch on most resources for itself.
   const shown = resources.filter((row) => callsPerSecond(row) > 0 || row.watchers > 2);
   const rows = shown.map((row) => ({
@@ -117,6 +117,7 @@ function resourceTable({ resources, windowSeconds }: LoadData): TableBlock {
       rate(row.listBytesPerSecond, formatBytes),
       rate(row.listedObjectsPerSecond),
       rate(row.writesPerSecond),
+      rate(row.watchBytesPerSecond, formatBytes),
       rate(row.watchesPerSecond),
       formatCount(row.watchers),
     ],

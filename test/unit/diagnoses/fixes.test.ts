@@ -14,6 +14,7 @@ describe('a client that lists too much', () => {
   const client = (namespace, name, more = {}) => ({
     user: `system:serviceaccount:${namespace}:${name}`,
     workload: { kind: 'DaemonSet', namespace, name },
+    servesNodes: false,
     ...more,
   });
   const lists = { kind: 'list-cost', resource: 'pods', seconds: 10, lists: 100, bytes: 1e8, serverSeconds: 2 };
@@ -25,7 +26,10 @@ describe('a client that lists too much', () => {
     ['many at once', client('logs', 'shipper', { concurrency: 8 }), undefined, ['stop', 'limit']],
     ['one at a time', client('logs', 'shipper', { concurrency: 1.1 }), undefined, ['stop', 'block']],
     ['the same before 1.30', client('logs', 'shipper', { concurrency: 1 }), 'v1.29.1', ['stop']],
-    ['a user in a log', { user: 'alice' }, null, ['limit', 'block']],
+    ['a user in a log', { user: 'alice' }, null, ['limit']],
+    ['an account whose pods were not read', client('a', 'b', { workload: undefined, concurrency: 1 }), undefined, []],
+    ['pods of unknown rights', client('a', 'b', { servesNodes: undefined, concurrency: 1 }), undefined, ['stop']],
+    ['an unknown pace', client('logs', 'shipper'), undefined, ['stop', 'limit', 'block']],
     ['a shared account', client('shop', 'default', { workload: undefined, suspects }), undefined, ['limit']],
     ['kube-proxy', client('kube-system', 'kube-proxy'), undefined, ['queue']],
     ['CoreDNS in a log', { user: 'system:serviceaccount:kube-system:coredns' }, null, ['queue']],

@@ -113,6 +113,28 @@ function countCollectionLists(resource: string, served: number, fewScans: number
   return unexplained >= Math.max(OBJECTS_IN_A_REAL_LIST * (served - large), fewScans) ? served : large;
 }
 
+/** The changes that were stored. Where the server does not count those, the writes that it accepted. */
+export const changesOf = (resource: string, activity: Activity): number =>
+  resourceRowOf(activity.changes, resource) || writesOf(activity.succeeded, resource, ALL_WRITES);
+
+/** The events that told watchers of a change. Those that a watch begins with count as its list. */
+const deliveredEvents = (resource: string, { delivered, initialEvents }: Activity): number =>
+  Math.max(0, resourceRowOf(delivered, resource) - resourceRowOf(initialEvents, resource));
+
+export const watchersOfChange = (resource: string, activity: Activity): number =>
+  deliveredEvents(resource, activity) / (changesOf(resource, activity) || Infinity);
+
+/** 0 where no event was sent in the window. */
+export const meanEventBytes = (resource: string, { encodedEventBytes, encodedEvents }: Activity): number =>
+  resourceRowOf(encodedEventBytes, resource) / (resourceRowOf(encodedEvents, resource) || 1);
+
+/** What watchers were sent. A watch's own bytes are counted only when it ends, so these are from the mean event. */
+export function deliveriesOf(resource: string, { activity, state }: Reading): { events: number; bytes: number } {
+  const events = deliveredEvents(resource, activity);
+  const meanSoFar = resourceRowOf(state.eventBytesSent, resource) / (resourceRowOf(state.eventsSent, resource) || 1);
+  return { events, bytes: events * (meanEventBytes(resource, activity) || meanSoFar) };
+}
+
 /** The busiest first. */
 export function resourceRows(churns: readonly Churn[], measured: Measured, storming: Set<string>): ResourceRow[] {
   const { seconds, activity, state } = measured;
@@ -125,6 +147,7 @@ export function resourceRows(churns: readonly Churn[], measured: Measured, storm
     shortWatchesPerSecond: rate(shortWatches),
     streamingListsPerSecond: rate(streamingLists),
     listBytesPerSecond: Math.round(rate(bytes)),
+    watchBytesPerSecond: Math.round(rate(deliveriesOf(resource, measured).bytes)),
     listedObjectsPerSecond: objects === null || seconds === 0 ? null : rate(objects),
     writesPerSecond: rate(writesOf(activity.requests, resource, ALL_WRITES)),
     storm: storming.has(resource),
@@ -132,11 +155,13 @@ export function resourceRows(churns: readonly Churn[], measured: Measured, storm
   return rows.sort(
     (a, b) =>
       Number(b.storm) - Number(a.storm) ||
-      b.listBytesPerSecond - a.listBytesPerSecond ||
+      sentPerSecond(b) - sentPerSecond(a) ||
       callsPerSecond(b) - callsPerSecond(a) ||
       b.watchers - a.watchers,
   );
 }
+
+const sentPerSecond = (row: ResourceRow): number => row.listBytesPerSecond + (row.watchBytesPerSecond ?? 0);
 
 export const callsPerSecond = (row: ResourceRow): number =>
   row.listsPerSecond + row.watchesPerSecond + (row.writesPerSecond ?? 0);

@@ -8,13 +8,12 @@ import type { BriefWatches } from '../../../diagnoses/codes/watch-loop.ts';
 import type { Seen } from '../../../diagnoses/diagnosis.ts';
 import { countAbove, countUpTo, meanOf } from '../../../kube/metrics/histogram.ts';
 import { sizeOfObject } from '../../../kube/metrics/objects.ts';
-import { histogramOf, resourceRowOf, rowOf, type State, type Table } from '../../../kube/metrics/reading.ts';
-import { ALL_WRITES, writesOf } from '../../../kube/metrics/writes.ts';
+import { histogramOf, resourceRowOf, rowOf, type State } from '../../../kube/metrics/reading.ts';
 import { formatMs, formatSeconds } from '../../../text/durations.ts';
 import { formatBytes, formatCount, formatList, formatRate, plural } from '../../../text/quantities.ts';
 import type { PriorityLevelRow, RequestRow } from '../data.ts';
 import { type Measured, measuredFact } from '../observation.ts';
-import { type Churn, churnByResource, WATCHED_SINGLY } from './churn.ts';
+import { type Churn, changesOf, churnByResource, deliveriesOf, WATCHED_SINGLY } from './churn.ts';
 import { type ReadFault, readsOf } from './clients.ts';
 import { requestRows } from './requests.ts';
 import { inFlightFact, priorityLevelRows, queueFact } from './throttling.ts';
@@ -119,13 +118,11 @@ function briefWatchesFact(
   return { ...measuredFact('brief-watches', line, single), resource, seconds, clients: [], watches: unexplained };
 }
 
-export function deliveriesFact(resource: string, { activity, seconds, state }: Measured): Deliveries {
-  const of = (table: Table): number => resourceRowOf(table, resource);
-  const events = Math.max(0, of(activity.delivered) - of(activity.initialEvents));
-  const changes = of(activity.changes) || writesOf(activity.succeeded, resource, ALL_WRITES);
+export function deliveriesFact(resource: string, measured: Measured): Deliveries {
+  const { activity, seconds, state } = measured;
+  const { events, bytes } = deliveriesOf(resource, measured);
+  const changes = changesOf(resource, activity);
   const line = `In ${formatSeconds(seconds)}: ${plural(changes, 'change')}, ${formatCount(events)} events sent, and ${formatCount(rowOf(state.watchers, resource))} open watches.`;
-  // The server sizes an event when it encodes it, which may be once for all watchers.
-  const bytes = (events * of(state.eventBytesSent)) / (of(state.eventsSent) || 1);
   const [about, nodes] = [{ resource: [resource] }, rowOf(state.objects, 'nodes')];
   return { ...measuredFact('deliveries', line), about, resource, seconds, changes, events, bytes, nodes };
 }

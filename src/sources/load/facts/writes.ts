@@ -1,125 +1,185 @@
 import { compact } from '../../../collections.ts';
 import type { EventWrites } from '../../../diagnoses/codes/event-flood.ts';
+import type { Client } from '../../../diagnoses/facts/client.ts';
 import type { Rewrites } from '../../../diagnoses/facts/writes.ts';
-import type { Fact, Thresholds } from '../../../diagnoses/list.ts';
 import { meanStoredBytes } from '../../../kube/metrics/objects.ts';
-import { type Activity, resourceRowOf, rowOf, type State, type Table } from '../../../kube/metrics/reading.ts';
-import type { Window } from '../../../kube/metrics/window.ts';
-import { REWRITES, writesOf, writtenResources } from '../../../kube/metrics/writes.ts';
-import { LEASES, resourceName } from '../../../kube/resources.ts';
+import { resourceRowOf, rowOf, type State, type Table } from '../../../kube/metrics/reading.ts';
+import { REWRITES, writesOf } from '../../../kube/metrics/writes.ts';
 import { formatSeconds } from '../../../text/durations.ts';
-import { formatRate, plural } from '../../../text/quantities.ts';
-import type { BusyResource, Measured } from '../observation.ts';
+import { isControlPlane } from '../../../text/kubernetes-names.ts';
+import { formatList, formatRate, plural } from '../../../text/quantities.ts';
+import type { BusyResource, WatchedWrites, Writer } from '../busy-resource.ts';
+import { familyOf } from '../live/writers.ts';
+import type { Measured, SampledRequests } from '../observation.ts';
+import { meanBodyBytes } from './busy.ts';
+import { watchersOfChange } from './churn.ts';
 import { culpritsAmong } from './clients.ts';
 
-/** Written by kubelets and the built-in controllers at every rollout and every Job. */
-const ROLLOUT_WRITES = /^(?:pods|endpoints|endpointslices\..*|replicasets\.apps|jobs\.batch)(?:\/|$)|\.apps\/status$/;
-/** Writes a second that no one need look into. */
-const USUAL = { rollouts: 40, ofAResource: 2 };
-/** Writes a second of each object, with some to spare. */
-const EACH = { heartbeat: 0.12, leaderLease: 0.5, status: 0.1, resync: 0.01 };
-const WRITES_OF_A_NEW_OBJECT = 3;
+/** The dump is sampled by resource, so its users stand for a writer only if that makes this share of the changes. */
+const MOST_WRITES = 0.8;
+/** A user's least share of the sampled writes. Higher than for readers, since few writes are caught. */
+const CULPRIT_SHARE = 0.25;
 
-const meanBodyBytes = (resource: string, { bodyBytes, bodies }: Activity): number =>
-  rowOf(bodyBytes, resource) / (rowOf(bodies, resource) || 1);
+export type WriteFact = (Rewrites | EventWrites) & {
+  /** It is about most of the writes to its resource, so those in the dump are its own. */
+  isMostWrites: boolean;
+};
 
-/** The resources with more writes or conflicts than their objects can need. Only these are watched. */
-export function busyResources(
-  { activity, seconds }: Window,
-  countOf: (resource: string) => number,
-  thresholds: Thresholds,
-): BusyResource[] {
-  const { objectPerSecond, warningBytesPerSecond } = thresholds['hot-writer'];
-  const weigh = (resource: string): { isBusy: boolean; excess: number } => {
-    const rewrites = (named?: RegExp): number => writesOf(activity.succeeded, resource, REWRITES, named) / seconds;
-    const created = writesOf(activity.succeeded, resource, ['POST']) / seconds;
-    const all = rewrites() + created;
-    if (resource === 'events') return { isBusy: all >= 0.8 * thresholds['event-flood'].warningPerSecond, excess: all };
+type Totals = Pick<WriteFact, 'confidence' | 'about' | 'seconds' | 'writes' | 'bytesEach' | 'clients' | 'isMostWrites'>;
+type RewriteFact = Rewrites & WriteFact;
 
-    const rate = rewrites() - Math.min(rewrites(ROLLOUT_WRITES), USUAL.rollouts) - WRITES_OF_A_NEW_OBJECT * created;
-    if (rate * meanBodyBytes(resource, activity) >= warningBytesPerSecond) return { isBusy: true, excess: rate };
-
-    const [count, isLease] = [countOf(resource), resource === resourceName(LEASES)];
-    const beyondHeartbeats = rate - (isLease || resource === 'nodes' ? EACH.heartbeat * count : 0);
-    const elections = isLease ? EACH.leaderLease * Math.max(0, count - countOf('nodes')) : 0;
-    const usual = elections + Math.min(rewrites(/\/status$/), EACH.status * count) + EACH.resync * count;
-    // A watch tells one hot object from many that are written now and then. The metrics alone must allow for those.
-    const isBusy = beyondHeartbeats - Math.min(usual, USUAL.ofAResource) >= 0.8 * objectPerSecond;
-    return { isBusy, excess: beyondHeartbeats - usual };
-  };
-  return writtenResources(activity)
-    .flatMap((resource) => {
-      const { isBusy, excess } = weigh(resource);
-      const conflicts = writesOf(activity.conflicts, resource, REWRITES) / seconds;
-      if (!isBusy && conflicts < thresholds['write-conflict'].conflictsPerSecond) return [];
-      return { resource, excessWrites: Math.max(0, Math.round(excess * seconds)), watched: 'metrics name no object' };
-    })
-    .sort((a, b) => b.excessWrites - a.excessWrites);
+/** Who writes the busy resources. Where one could not be watched, what the metrics alone say. */
+export function writeFacts(busy: readonly BusyResource[], measured: Measured): WriteFact[] {
+  const runners = new Map(busy.flatMap((one) => Object.entries(one.runners ?? {})));
+  const clientsOf = (fact: WriteFact): Client[] =>
+    culpritsAmong(requestsBehind(fact, measured.sampled), CULPRIT_SHARE).map(
+      ({ user, priorityLevel, concurrency }) => ({
+        user,
+        priorityLevel,
+        concurrency,
+        ...runners.get(user),
+      }),
+    );
+  const shared = busy.flatMap((one) => sharedSecretFacts(one, measured));
+  const others = busy.flatMap((one) => factsOfResource(one, measured));
+  return [...shared, ...others.filter((fact) => !shared.some((cause) => followsFrom(cause, fact)))].map((fact) => ({
+    ...fact,
+    clients: fact.isMostWrites ? clientsOf(fact) : [],
+  }));
 }
 
-type Totals = Pick<Rewrites, 'confidence' | 'about' | 'seconds' | 'writes' | 'bytesEach' | 'clients'>;
+/** The sampled requests of the kind that a fact is about. */
+export function requestsBehind(fact: WriteFact, sampled: readonly SampledRequests[]): SampledRequests[] {
+  const isRewrite = ({ verb }: SampledRequests): boolean => verb === 'update' || verb === 'patch';
+  if (fact.kind === 'event-writes')
+    return sampled.filter((one) => /^events\b/.test(one.resource) && (one.verb === 'create' || isRewrite(one)));
+  // A `create` that names its object is for a subresource, such as the scheduler's binding.
+  const isTurnover = ({ verb, single }: SampledRequests): boolean =>
+    verb === 'delete' || (verb === 'create' && !single);
+  return sampled.filter(({ resource }) => resource === fact.resource).filter(fact.turnover ? isTurnover : isRewrite);
+}
 
-/** Who writes a busy resource. Where it could not be watched, what the metrics alone say. */
-export function writeFacts(busy: BusyResource, measured: Measured): Fact[] {
-  const { resource, excessWrites: writes } = busy;
+function factsOfResource(busy: BusyResource, measured: Measured): WriteFact[] {
+  const { resource, excessWrites } = busy;
   const { activity, state, seconds } = measured;
-  // A patch is smaller than the object that it makes etcd store, so the mean stored object counts too.
-  const bytesEach = Math.round(Math.max(meanBodyBytes(resource, activity), meanStoredBytes(resource, state))) || null;
-  const about = { resource: [resource], storage: ['etcd'] };
-  const totals: Totals = { confidence: 'measured', about, seconds, writes, bytesEach, clients: [] };
+  const totals: Totals = {
+    confidence: 'measured',
+    about: { resource: [resource], storage: ['etcd'] },
+    seconds,
+    writes: excessWrites,
+    // A patch is smaller than the object that it makes etcd store, so the mean stored object counts too.
+    bytesEach: Math.round(Math.max(meanBodyBytes(resource, activity), meanStoredBytes(resource, state))) || null,
+    clients: [],
+    isMostWrites: true,
+  };
   return resource === 'events' ? eventFacts(busy, totals, state) : rewriteFacts(busy, totals, measured);
 }
 
 const unnamed = (what: string, why: string): string =>
   `${what} are not known: ${why}. A short watch of the metadata, or the audit log, would name them.`;
 
-function rewriteFacts(
-  { resource, watched }: BusyResource,
-  totals: Totals,
-  { activity, sampled }: Measured,
-): Rewrites[] {
+const describeWatch = ({ changes, seconds }: WatchedWrites): string =>
+  `Seen in ${plural(changes, 'change')} over ${formatSeconds(seconds)}, by a watch of the metadata. The names are field managers.`;
+
+function describeCount(what: string, resource: string, verbs: readonly string[], measured: Measured): string {
+  const rate = writesOf(measured.activity.succeeded, resource, verbs) / measured.seconds;
+  return `The API servers counted ${formatRate(rate)} ${what} of ${resource} a second.`;
+}
+
+function rewriteFacts({ resource, watched }: BusyResource, totals: Totals, measured: Measured): RewriteFact[] {
+  const { activity } = measured;
   const rewritesIn = (table: Table): number => writesOf(table, resource, REWRITES);
   const stored = rewritesIn(activity.succeeded);
-  const rate = `The API servers counted ${formatRate(stored / totals.seconds)} rewrites of ${resource} a second.`;
+  const rate = describeCount('rewrites', resource, REWRITES, measured);
   const nobody = { objects: 0, hottest: null, managers: [] };
-  const whole: Rewrites = { ...totals, ...nobody, kind: 'rewrites', evidence: [rate], resource };
-  const updates = sampled.filter((one) => one.resource === resource && /^(?:update|patch)$/.test(one.verb));
-  const clients = culpritsAmong(updates);
+  const whole: RewriteFact = { ...totals, ...nobody, kind: 'rewrites', evidence: [rate], resource };
 
-  const { hottest, managers } = (typeof watched !== 'string' && watched.writers[0]) || whole;
+  const writers = typeof watched === 'string' ? [] : watched.writers;
+  const { hottest, managers } =
+    writers.find((writer) => writer.hottest && !writer.managers.some(isControlPlane)) ?? whole;
   const conflicts = { count: rewritesIn(activity.conflicts), of: rewritesIn(activity.requests) };
-  const conflicting = conflicts.count > 0 && { ...whole, clients, hottest, managers, conflicts, writes: stored };
+  const conflicting = conflicts.count > 0 && { ...whole, hottest, managers, conflicts, writes: stored };
   if (typeof watched === 'string') {
+    const isMostWrites = totals.writes >= MOST_WRITES * stored;
     const evidence = [rate, unnamed('The objects and their writers', watched)];
-    return compact([conflicting, { ...whole, confidence: 'inferred', evidence }]);
+    return compact([conflicting, { ...whole, confidence: 'inferred', evidence, isMostWrites }]);
   }
 
-  const seen = `Seen in ${plural(watched.changes, 'change')} over ${formatSeconds(watched.seconds)}, by a watch of the metadata. The names are field managers.`;
-  const writers = watched.writers.map((writer) => ({
+  const createdInWatch = (rowOf(activity.created, resource) * watched.seconds) / measured.seconds;
+  const isMostWrites = ({ turnover, objects, writes }: Writer): boolean =>
+    turnover ? 2 * objects > createdInWatch : writes >= MOST_WRITES * watched.changes;
+  const factOf = (writer: Writer): RewriteFact => ({
     ...whole,
     ...writer,
-    // An object that was created without managed fields never gets any.
-    clients: writer.managers.length > 0 ? [] : clients,
-    namespace: writer.hottest?.namespace,
+    namespace: (writer.hottest ?? writer.turnover)?.namespace,
     seconds: watched.seconds,
-    evidence: [seen, rate],
-  }));
+    watchers: watchersOfChange(resource, activity),
+    isMostWrites: isMostWrites(writer),
+    evidence: [
+      describeWatch(watched),
+      writer.turnover ? describeCount('deletions', resource, ['DELETE'], measured) : rate,
+    ],
+  });
   const unchanged = Math.round(totals.writes - (watched.changes * totals.seconds) / watched.seconds);
   // A burst that had ended before the watch would look the same, but for etcd's own count.
   const neverStored = resourceRowOf(activity.etcdWrites, resource) < stored / 2 && unchanged > stored / 2;
-  const idle = neverStored && { ...whole, about: { resource: [resource] }, clients, writes: unchanged, noChange: true };
-  return compact([...writers, conflicting, idle]);
+  const idle = neverStored && { ...whole, about: { resource: [resource] }, writes: unchanged, noChange: true };
+  return compact([...writers.map(factOf), conflicting, idle]);
 }
 
-function eventFacts({ watched }: BusyResource, totals: Totals, state: State): EventWrites[] {
+/** A Secret that a controller rewrites for several objects in turn. */
+function sharedSecretFacts({ resource, watched }: BusyResource, measured: Measured): RewriteFact[] {
+  if (typeof watched === 'string') return [];
+  const writes = writesOf(measured.activity.succeeded, 'secrets', REWRITES);
+  return watched.writers.flatMap(({ sharedSecret, managers, writes: ownerWrites }): RewriteFact[] => {
+    if (!sharedSecret) return [];
+    const { namespace, name, field, owners } = sharedSecret;
+    const pace = `${formatRate(ownerWrites / watched.seconds)} times a second`;
+    return [
+      {
+        kind: 'rewrites',
+        confidence: 'inferred',
+        about: { resource: ['secrets', resource], storage: ['etcd'] },
+        evidence: [
+          `Each has it in ${field}. They are rewritten ${pace}, by ${formatList(managers, 3) || 'their controller'}.`,
+          `${describeCount('rewrites', 'secrets', REWRITES, measured)} The Secret itself was not read.`,
+        ],
+        resource: 'secrets',
+        namespace,
+        seconds: measured.seconds,
+        writes,
+        objects: 1,
+        hottest: { namespace, name, writes },
+        managers,
+        bytesEach: null,
+        clients: [],
+        isMostWrites: false,
+        sharedBy: { resource, names: owners, field },
+      },
+    ];
+  });
+}
+
+/** Whether these writes are only the controller's work on a shared Secret, which would end with the sharing. */
+function followsFrom(shared: RewriteFact, fact: WriteFact): boolean {
+  if (fact.kind !== 'rewrites') return false;
+  if (fact.managers.length === 0) return shared.about?.resource?.includes(fact.resource) === true;
+  const families = shared.managers.map(familyOf);
+  const isNearby = (fact.hottest ?? fact.turnover)?.namespace === shared.namespace;
+  return isNearby && fact.managers.every((manager) => families.includes(familyOf(manager)));
+}
+
+function eventFacts({ watched }: BusyResource, totals: Totals, state: State): WriteFact[] {
   const rate = `The API servers counted ${formatRate(totals.writes / totals.seconds)} writes of Events a second.`;
   const whole = { ...totals, kind: 'event-writes', nodes: rowOf(state.objects, 'nodes') } as const;
   if (typeof watched === 'string') {
     const evidence = [rate, unnamed('Their sources', watched)];
-    return [{ ...whole, confidence: 'inferred', evidence, components: [], reason: null }];
+    return [{ ...whole, confidence: 'inferred', evidence, components: [], reason: null, isMostWrites: false }];
   }
-  const { seconds, eventSource: source } = watched;
+  const { seconds, changes, eventSource: source } = watched;
   if (!source) return [];
   const seen = `Seen over ${formatSeconds(seconds)}, by a watch of their metadata${source.namespace ? `, mostly in "${source.namespace}"` : ''}.`;
-  return [{ ...whole, ...source, evidence: [seen, rate], seconds, bytesEach: source.bytesEach ?? whole.bytesEach }];
+  const bytesEach = source.bytesEach ?? whole.bytesEach;
+  const isMostWrites = source.writes >= MOST_WRITES * changes;
+  return [{ ...whole, ...source, evidence: [seen, rate], seconds, bytesEach, isMostWrites }];
 }

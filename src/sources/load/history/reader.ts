@@ -7,7 +7,7 @@ import { type AnalyzeContext, type Assessment, nothingSeen } from '../../contrac
 import type { LogReader } from '../../log-contract.ts';
 import { analyze } from '../analyze.ts';
 import { type History, type LoadData, loadDataSchema } from '../data.ts';
-import { busyResources } from '../facts/writes.ts';
+import { busyResources } from '../facts/busy.ts';
 import { type LoadObservation, measuredFact } from '../observation.ts';
 import { view } from '../view.ts';
 import { readSavedMetrics } from './files.ts';

@@ -1,31 +1,27 @@
-import type { CoreV1Event } from '@kubernetes/client-node';
-import { compact, groupBy, ranked, sum, unique } from '../../../collections.ts';
+import { compact } from '../../../collections.ts';
 import type { KubeClient } from '../../../kube/client.ts';
-import { locateResource } from '../../../kube/discovery.ts';
 import { listPages } from '../../../kube/lists/paging.ts';
-import { ALL_WRITES, writesOf } from '../../../kube/metrics/writes.ts';
 import { attempt, KubeError } from '../../../kube/problem.ts';
 import { type Resource, resourceName, resourcePath } from '../../../kube/resources.ts';
-import { isControlPlane } from '../../../text/kubernetes-names.ts';
-import { quoteBriefly } from '../../../text/quote.ts';
-import type { BusyResource, EventWriter, Measured } from '../observation.ts';
-import { type Change, writerOfChange, writersIn } from './writers.ts';
+import type { BusyResource, WatchedWrites } from '../busy-resource.ts';
+import { changesOf } from '../facts/churn.ts';
+import type { Measured } from '../observation.ts';
+import { eventSourceOf } from './event-source.ts';
+import { turnoverIn } from './turnover.ts';
+import { type Change, writersIn } from './writers.ts';
 
 const WATCH_SECONDS = 3;
-const MOST_WATCHED = 3;
-/** For all watches together. With the samples of the dump, naming stays under 2 MB. */
-const WATCH_BYTES = 1_200_000;
-const BOUNDS = { timeoutMs: (WATCH_SECONDS + 3) * 1000, retries: 0, optional: true };
+/** Long enough to see a write that comes every two seconds three times, with some to spare. */
+const SLOW_WRITER_SECONDS = 8;
+const BOUNDS = { timeoutMs: (SLOW_WRITER_SECONDS + 2) * 1000, retries: 0, optional: true };
 const WATCH_OPTIONS = {
   ...BOUNDS,
   accept: 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1',
   truncates: true,
 };
-const EVENTS_READ = 5;
-const EVENT_OPTIONS = { ...BOUNDS, timeoutMs: 2000, maxBytes: 20_000 };
 
 /** A resource version from late in the window, and when it was read. All resources of one etcd share its numbers. */
-interface Bookmark {
+export interface Bookmark {
   resourceVersion?: string | null;
   at: number;
 }
@@ -33,57 +29,78 @@ interface Bookmark {
 interface Watched {
   seconds: number;
   changes: Change[];
-  isCut: boolean;
+  /** Where a further watch would go on. */
+  resourceVersion: string;
+  /** Below 0 where the watch was cut. */
+  bytesLeft: number;
 }
 
-/** Watches the metadata of the busiest for a few seconds, to see who writes what. */
-export function watchBusyResources(
-  client: KubeClient,
-  busy: readonly BusyResource[],
-  measured: Measured,
-  bookmark: Bookmark,
-): Promise<BusyResource[]> {
-  const maxBytes = WATCH_BYTES / Math.min(MOST_WATCHED, busy.length);
+interface Scope {
+  client: KubeClient;
+  resource: Resource;
+  measured: Measured;
+  bookmark: Bookmark;
+  maxBytes: number;
+}
 
-  async function watchFrom(resource: Resource, resourceVersion: string, timeoutSeconds: number): Promise<Watched> {
-    const query = { watch: true, resourceVersion, timeoutSeconds };
-    const { text, ms } = await client.get(resourcePath(resource, null), { query, maxBytes, ...WATCH_OPTIONS });
-    // The last line is empty, or was cut at the limit.
-    const changes = text.split('\n').slice(0, -1).map(parseChange);
-    return { seconds: ms / 1000, changes, isCut: Buffer.byteLength(text) > maxBytes };
+/** Watches a resource's metadata for a few seconds, to see who writes what. Throws a `KubeError` where it cannot. */
+export async function watchWrites(scope: Scope, { isHeavy }: BusyResource): Promise<WatchedWrites> {
+  const { client, resource } = scope;
+  const first = (await replay(scope)) ?? (await watchFromNow(scope));
+  if (resourceName(resource) === 'events') {
+    const eventSource = await eventSourceOf(client, resource, first.changes);
+    return { seconds: first.seconds, changes: first.changes.length, writers: [], eventSource };
   }
+  const { seconds, changes } = isHeavy ? await watchOnForSlowWriters(scope, first) : first;
+  return { seconds, changes: changes.length, writers: compact([turnoverIn(changes), ...writersIn(changes)]) };
+}
 
-  /** Gives nothing where the changes do not fit the rate in the metrics, as when Events have an etcd of their own. */
-  async function replay(resource: Resource): Promise<Watched | undefined> {
-    const { value } = bookmark.resourceVersion ? await attempt(watchFrom(resource, bookmark.resourceVersion, 1)) : {};
-    if (!value) return undefined;
-    const rate = writesOf(measured.activity.succeeded, resourceName(resource), ALL_WRITES) / measured.seconds;
-    const [seconds, byRate] = [(performance.now() - bookmark.at) / 1000, value.changes.length / (rate || 1)];
-    if (value.isCut) return { ...value, seconds: Math.min(seconds, byRate) };
-    return rate === 0 || (byRate > seconds / 3 && byRate < 3 * seconds) ? { ...value, seconds } : undefined;
-  }
+async function watchFrom(
+  { client, resource, maxBytes }: Scope,
+  from: string,
+  timeoutSeconds: number,
+): Promise<Watched> {
+  const query = { watch: true, resourceVersion: from, timeoutSeconds };
+  const { text, ms } = await client.get(resourcePath(resource, null), { query, maxBytes, ...WATCH_OPTIONS });
+  // The last line is empty, or was cut at the limit.
+  const changes = text.split('\n').slice(0, -1).map(parseChange);
+  const resourceVersion = changes.at(-1)?.metadata.resourceVersion ?? from;
+  return { seconds: ms / 1000, changes, resourceVersion, bytesLeft: maxBytes - Buffer.byteLength(text) };
+}
 
-  async function watchFromNow(resource: Resource): Promise<Watched> {
-    const list = { resource, namespace: null, metadataOnly: true, pageSize: 1, maxItems: 1, ...BOUNDS };
-    const { resourceVersion, problem } = await listPages(client, list, () => undefined);
-    if (resourceVersion) return watchFrom(resource, resourceVersion, WATCH_SECONDS);
-    throw new KubeError(problem ?? { kind: 'bad-reply', message: 'the list had no resource version' });
-  }
+/** Gives nothing where the changes do not fit the rate in the metrics, as when Events have an etcd of their own. */
+async function replay(scope: Scope): Promise<Watched | undefined> {
+  const { resource, measured, bookmark } = scope;
+  if (!bookmark.resourceVersion) return undefined;
+  const { value: watched } = await attempt(watchFrom(scope, bookmark.resourceVersion, 1));
+  if (!watched) return undefined;
+  const rate = changesOf(resourceName(resource), measured.activity) / measured.seconds;
+  const seconds = (performance.now() - bookmark.at) / 1000;
+  const secondsByRate = watched.changes.length / (rate || 1);
+  if (watched.bytesLeft < 0) return { ...watched, seconds: Math.min(seconds, secondsByRate) };
+  const fits = secondsByRate > seconds / 3 && secondsByRate < 3 * seconds;
+  return rate === 0 || fits ? { ...watched, seconds } : undefined;
+}
 
-  async function watch(name: string, index: number): Promise<BusyResource['watched']> {
-    if (name === 'secrets') return 'Secrets are never read';
-    if (index >= MOST_WATCHED) return 'busier resources were watched instead';
-    const resource = await locateResource(client, name, measured.state);
-    if (!resource) return 'discovery does not list it';
-    const { value, problem } = await attempt(replay(resource).then((replayed) => replayed ?? watchFromNow(resource)));
-    if (problem) return problem.message;
-    const { seconds, changes } = value;
-    return name === 'events'
-      ? { seconds, changes: changes.length, writers: [], eventSource: await eventSourceOf(client, resource, changes) }
-      : { seconds, changes: changes.length, writers: writersIn(changes) };
-  }
+async function watchFromNow(scope: Scope): Promise<Watched> {
+  const list = { resource: scope.resource, namespace: null, metadataOnly: true, pageSize: 1, maxItems: 1, ...BOUNDS };
+  const { resourceVersion, problem } = await listPages(scope.client, list, () => undefined);
+  if (resourceVersion) return watchFrom(scope, resourceVersion, WATCH_SECONDS);
+  throw new KubeError(problem ?? { kind: 'bad-reply', message: 'the list had no resource version' });
+}
 
-  return Promise.all(busy.map(async (one, index) => ({ ...one, watched: await watch(one.resource, index) })));
+/** Large objects do harm at a pace that a short watch cannot tell from single writes. */
+async function watchOnForSlowWriters(scope: Scope, first: Watched): Promise<Watched> {
+  const { minimumCount } = scope.measured.thresholds['hot-writer'];
+  const isPlain = writersIn(first.changes).some(
+    ({ writes, hottest }) => (hottest?.writes ?? 0) >= minimumCount && 2 * writes > first.changes.length,
+  );
+  const moreSeconds = Math.ceil(SLOW_WRITER_SECONDS - first.seconds);
+  if (isPlain || moreSeconds <= 0 || first.bytesLeft <= 0) return first;
+  const rest = { ...scope, maxBytes: first.bytesLeft };
+  const { value: more } = await attempt(watchFrom(rest, first.resourceVersion, moreSeconds));
+  if (!more) return first;
+  return { ...more, seconds: first.seconds + more.seconds, changes: [...first.changes, ...more.changes] };
 }
 
 function parseChange(line: string): Change {
@@ -94,38 +111,4 @@ function parseChange(line: string): Change {
     // A line that is no event counts as an error too.
   }
   throw new KubeError({ kind: 'server', message: 'the watch ended with an error' });
-}
-
-/** Who writes the most Events. Metadata has no reason, so a few are read whole; their messages are not kept. */
-async function eventSourceOf(
-  client: KubeClient,
-  resource: Resource,
-  changes: Change[],
-): Promise<EventWriter | undefined> {
-  const written = changes.filter(({ type }) => type !== 'DELETED').map(({ metadata }) => metadata);
-  const groups = [...groupBy(written, writerOfChange)].sort((a, b) => b[1].length - a[1].length);
-  const componentOf = (event: CoreV1Event): string => event.reportingComponent || event.source?.component || '';
-  // The second, in case the first is the control plane at its usual work.
-  for (const [manager, own] of groups.slice(0, 2)) {
-    const reads = own
-      .filter((_metadata, index) => index % Math.ceil(own.length / EVENTS_READ) === 0)
-      .map(({ namespace = null, name }) => resourcePath(resource, namespace, name))
-      .map((path) => attempt(client.getJson<CoreV1Event>(path, EVENT_OPTIONS)));
-    const events = compact((await Promise.all(reads)).map(({ value }) => value));
-    const [component = ''] = ranked(events, componentOf)[0] ?? [];
-    const theirs = events.filter((event) => componentOf(event) === component);
-    const isBuiltIn = isControlPlane(manager) || isControlPlane(component);
-    if (isBuiltIn && 2 * theirs.filter(({ type }) => type === 'Warning').length <= theirs.length) continue;
-
-    const [namespace = null, inNamespace = 0] = ranked(own, (metadata) => metadata.namespace)[0] ?? [];
-    const [reason] = ranked(theirs, (event) => event.reason)[0] ?? [];
-    return {
-      components: unique(compact([component && quoteBriefly(component, 100), manager])),
-      reason: reason ? quoteBriefly(reason, 100) : null,
-      namespace: 2 * inNamespace > own.length ? namespace : null,
-      writes: Math.round(own.length * (events.length > 0 ? theirs.length / events.length : 1)),
-      bytesEach: Math.round(sum(theirs, (event) => JSON.stringify(event).length) / theirs.length) || null,
-    };
-  }
-  return undefined;
 }

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { thresholdsWith } from '../../../../src/diagnoses/list.ts';
 import { isWanted, readingOf } from '../../../../src/kube/metrics/reading.ts';
 import { parseMetrics } from '../../../../src/kube/metrics/scrape.ts';
-import { busyResources } from '../../../../src/sources/load/facts/writes.ts';
+import { busyResources } from '../../../../src/sources/load/facts/busy.ts';
 import { writersIn } from '../../../../src/sources/load/live/writers.ts';
 import { requests } from './scrapes.ts';
 
@@ -30,11 +30,12 @@ describe('the writers in a watch', () => {
     ]);
   });
 
+  it("does not take the controller's status updates for those of a user who edited in the same second", () => {
+    const changes = each(12, () => change('cart', [entry('kubectl', ['image']), status], 2));
+    expect(writersIn(changes)).toMatchObject([{ managers: ['kube-controller-manager'] }]);
+  });
+
   it.each([
-    [
-      "the controller's status updates in the second of a user's edit",
-      each(12, () => change('cart', [entry('kubectl', ['image']), status], 2)),
-    ],
     ['many objects written twice', each(200, (index) => change(`item-${index >> 1}`, [entry('operator', ['a'])]))],
     [
       'new objects as they start',
@@ -51,7 +52,7 @@ describe('the writers in a watch', () => {
       ...each(9, () => change('a', [entry('sync', ['x'])])),
       ...each(4, () => change('b', [entry('sync', ['x'])])),
     ];
-    expect(writersIn(changes)).toEqual([
+    expect(writersIn(changes)).toMatchObject([
       { managers: ['sync'], writes: 13, objects: 2, hottest: { namespace: 'shop', name: 'a', writes: 9 } },
     ]);
   });
