@@ -41,6 +41,10 @@ export function rounded(value: number): number {
   return Math.round(value * 100) / 100;
 }
 
+export function tenths(value: number): number {
+  return Math.round(value * 10) / 10;
+}
+
 export function toMs(seconds: number | null): number | null {
   return seconds === null ? null : rounded(seconds * 1000);
 }

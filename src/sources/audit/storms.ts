@@ -1,4 +1,5 @@
 import { groupBy, most, ranked, unique } from '../../collections.ts';
+import { tenths } from '../../text/quantities.ts';
 import { isoTime } from '../../text/timestamps.ts';
 import type { Incident } from '../contract.ts';
 import type { Use } from '../requests/count/activity.ts';
@@ -46,7 +47,7 @@ function stormOf(loops: readonly Loop[], listsByClient: Map<string, number>, pea
     end: isoTime(last),
     lists: listsOf(reads),
     shortWatches: shortWatchesOf(reads),
-    peakListsPerSecond: Math.round(10 * peakListsPerSecond) / 10,
+    peakListsPerSecond: tenths(peakListsPerSecond),
     userAgents: listsByUserAgent(reads)
       .slice(0, MOST_CLIENTS)
       .map(([agent, lists]) => ({ userAgent: safeName(agent), lists, users: clientsByAgent.get(agent)?.length ?? 0 })),

@@ -1,4 +1,5 @@
 import { sum } from '../../collections.ts';
+import { tenths } from '../../text/quantities.ts';
 import { type Cause, willGo } from './causes.ts';
 import type { JobRow, ListedJobs, Tally } from './data.ts';
 import type { JobRecord } from './observation.ts';
@@ -17,7 +18,10 @@ export interface Judged {
 export function tallyOf(jobs: readonly JobRecord[], { nowSeconds, podsKnown, causeOf }: Judged): Tally {
   const counts = { complete: 0, failed: 0, running: 0, suspended: 0, unreaped: 0, lingering: 0 };
   const configMaps = new Map<string, Set<string>>();
-  let [pods, recent, oldest, oldestLingering] = [0, 0, 0, 0];
+  let pods = 0;
+  let recent = 0;
+  let oldest = 0;
+  let oldestLingering = 0;
   for (const job of jobs) {
     counts[job.state] += 1;
     if (job.finishedAt === undefined) continue;
@@ -40,7 +44,7 @@ export function tallyOf(jobs: readonly JobRecord[], { nowSeconds, podsKnown, cau
     ...counts,
     pods: podsKnown ? pods : null,
     configMaps: sum([...configMaps.values()], ({ size }) => size),
-    growthPerDay: Math.round((recent / days) * 10) / 10,
+    growthPerDay: tenths(recent / days),
     oldestSeconds: counts.complete + counts.failed > 0 ? Math.round(oldest) : null,
   };
 }

@@ -53,3 +53,5 @@ export type Step = z.infer<typeof stepSchema>;
 export type WebhookRow = z.infer<typeof webhookSchema>;
 export type ProbeRow = z.infer<typeof probeSchema>;
 export type WebhooksData = z.infer<typeof dataSchema>;
+
+export const idOfStep = ({ type, configuration, name }: Step): string => `${type}/${configuration}/${name}`;

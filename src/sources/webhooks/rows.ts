@@ -1,10 +1,10 @@
 import { groupBy, most, sum } from '../../collections.ts';
 import type { WebhookCalls } from '../../diagnoses/facts/webhook.ts';
 import { findSeries, meanMs, meanOfSlowestMs, namesakesIn, type WebhookName } from '../../kube/metrics/webhooks.ts';
+import { tenths } from '../../text/quantities.ts';
 import { configurationsOf, webhookKey } from '../webhook-traffic.ts';
 import type { Chain, Link } from './chain/chain.ts';
-import { tenths } from './chain/timing.ts';
-import type { ProbeRow, Step, WebhookRow, WebhooksData } from './data.ts';
+import { idOfStep, type ProbeRow, type Step, type WebhookRow, type WebhooksData } from './data.ts';
 import type { StepFact } from './facts/dry-runs.ts';
 import { trafficSinceStart } from './facts/traffic.ts';
 import { isInScope, isOnPods, selects } from './matching.ts';
@@ -42,24 +42,14 @@ const worstFirst = (a: Step, b: Step): number =>
 
 export function dataOf(chains: readonly Chain[], observation: Observation, blamed: Blamed): WebhooksData {
   const { pod, roundTripMs, omissions } = observation;
-  const probes: ProbeRow[] = [];
-  const rows: { key: string; row: WebhookRow }[] = [];
-  for (const chain of chains) {
-    const steps = chain.links.map((link) => {
-      const step = probedStep(link, chain, blamed);
-      rows.push({
-        key: webhookKey(link, link.members).join('/'),
-        row: webhookRow(step, link, chain.namespace.name, observation),
-      });
-      return step;
-    });
-    probes.push(probeRow(chain, steps));
-  }
+  const probes = chains.map((chain) => probeRow(chain, blamed));
   probes.sort((a, b) => Number(b.result === 'failed') - Number(a.result === 'failed') || b.medianMs - a.medianMs);
 
   // A webhook that was met in several namespaces is shown at its worst.
-  rows.sort((a, b) => worstFirst(a.row, b.row));
-  const probed = [...groupBy(rows, ({ key }) => key).values()].flatMap(([worst]) => worst?.row ?? []);
+  const met = chains.flatMap((chain) =>
+    chain.links.map((link) => webhookRow(probedStep(link, chain, blamed), link, chain.namespace.name, observation)),
+  );
+  const probed = [...groupBy(met.sort(worstFirst), idOfStep).values()].flatMap(([worst]) => worst ?? []);
   const others = unprobedWebhooks(chains, observation).map((group) => unprobedRow(group, chains, observation, blamed));
   return {
     pod: pod.source,
@@ -84,7 +74,7 @@ export function unprobedWebhooks(chains: readonly Chain[], observation: Observat
   return [...names.values()].map(({ type, name }) => ({ type, name, members: namesakesIn(unmet, { type, name }) }));
 }
 
-function probeRow(chain: Chain, steps: Step[]): ProbeRow {
+function probeRow(chain: Chain, blamed: Blamed): ProbeRow {
   return {
     namespace: chain.namespace.name,
     standsFor: chain.standsFor,
@@ -96,7 +86,7 @@ function probeRow(chain: Chain, steps: Step[]): ProbeRow {
     validatingMs: rounded(chain.phaseMs.validating),
     etcdMs: tenths(chain.etcdMs),
     result: chain.atLeast ? 'unfinished' : (RESULTS[chain.ending.answer] ?? 'refused'),
-    chain: steps.slice(0, MAX_STEPS),
+    chain: chain.links.slice(0, MAX_STEPS).map((link) => probedStep(link, chain, blamed)),
   };
 }
 

@@ -10,7 +10,7 @@ import {
   type Tone,
 } from '../../report/blocks.ts';
 import { formatCount, formatMs, plural } from '../../text/quantities.ts';
-import type { ProbeRow, Step, WebhookRow, WebhooksData } from './data.ts';
+import { idOfStep, type ProbeRow, type Step, type WebhookRow, type WebhooksData } from './data.ts';
 
 const MARKS: Partial<Record<Step['state'], { word: string; tone: Tone; ending?: SpanEnding }>> = {
   slow: { word: '← SLOW', tone: 'warning' },
@@ -37,10 +37,9 @@ const isWorthDrawing = ({ chain, medianMs }: ProbeRow): boolean => chain.length 
 
 export function view({ probes, webhooks, roundTripMs, pod }: WebhooksData): Block[] {
   const [drawn] = probes.filter(isWorthDrawing).sort((a, b) => Number(isHeldUp(b)) - Number(isHeldUp(a)));
-  const nameOf = ({ type, configuration, name }: Step): string => `${type}/${configuration}/${name}`;
-  const drawnNames = new Set(drawn?.chain.map(nameOf));
+  const drawnNames = new Set(drawn?.chain.map(idOfStep));
   const others = webhooks
-    .filter((webhook) => !drawnNames.has(nameOf(webhook)))
+    .filter((webhook) => !drawnNames.has(idOfStep(webhook)))
     .filter(({ match, state }) => probes.length === 0 || match !== 'not-pods' || state !== 'not-probed');
   return compact([
     probeTable(probes, roundTripMs, pod),

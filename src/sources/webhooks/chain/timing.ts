@@ -77,7 +77,3 @@ export function timingOf(probe: Probe, roundTripMs: number, webhooks: readonly W
 export function toleranceMs(ms: number): number {
   return Math.max(25, ms * 0.08);
 }
-
-export function tenths(value: number): number {
-  return Math.round(value * 10) / 10;
-}

@@ -2,13 +2,14 @@ import type { KubeObject } from '../../../kube/objects.ts';
 import { attempt } from '../../../kube/problem.ts';
 import { NAMESPACES, PODS, resourcePath } from '../../../kube/resources.ts';
 import { pause } from '../../../kube/transport/pause.ts';
-import type { Reply } from '../../../kube/transport/reply.ts';
+import { jsonObjectIn, type Reply } from '../../../kube/transport/reply.ts';
 import { retryAfterMs } from '../../../kube/transport/retry.ts';
+import { tenths } from '../../../text/quantities.ts';
 import type { Webhook } from '../../webhook-configurations.ts';
 import { timeoutMsOf } from '../chain/chain.ts';
-import { STUCK_MS, tenths } from '../chain/timing.ts';
+import { STUCK_MS } from '../chain/timing.ts';
 import { labelFilter } from '../matching.ts';
-import type { Answer, Labels, Probe, Sample } from '../observation.ts';
+import type { Answer, Probe, Sample } from '../observation.ts';
 import { madeInvalid, type PodBody } from '../pod/probe-pod.ts';
 import { readAnswer } from './answer.ts';
 import type { Session } from './session.ts';
@@ -35,7 +36,8 @@ export async function timeDryRuns(
   const send = async (pod: Sample['pod'], body: PodBody): Promise<Sample | undefined> => {
     const { sample, reply } = await dryRun(session, namespace, pod, body);
     if (sample) sampling.samples.push(sample);
-    if (reply && sample?.answer === 'admitted') sampling.admittedLabels = labelsIn(reply, session.observation.webhooks);
+    const admitted = reply && sample?.answer === 'admitted' && jsonObjectIn<KubeObject>(reply.text);
+    if (admitted) sampling.admittedLabels = labelFilter(session.observation.webhooks)(admitted.metadata?.labels);
     return sample;
   };
   const endsAt = performance.now() + shareMs;
@@ -106,14 +108,6 @@ function looksStuck(wholeMs: number, mutatingMs: number, webhooks: readonly Webh
     return fitsWhole || (webhook.type === 'mutating' && mutatingMs >= timeoutMs);
   };
   return wholeMs >= STUCK_MS || webhooks.some(hasRunOut);
-}
-
-function labelsIn(reply: Reply, webhooks: readonly Webhook[]): Labels | null {
-  try {
-    return labelFilter(webhooks)((JSON.parse(reply.text) as KubeObject).metadata?.labels);
-  } catch {
-    return null;
-  }
 }
 
 type Read = Pick<Probe, 'readMs' | 'etcdStalled'>;
