@@ -1,10 +1,7 @@
 import { compact, groupBy, sum, unique } from '../collections.ts';
-import type { Block, TableBlock, TableRow, Tone } from '../report/blocks.ts';
-import { hasContent, numeric } from '../report/blocks.ts';
-import type { Finding, Report, Severity } from '../report/model.ts';
-import { SCHEMA_VERSION, severityRank } from '../report/model.ts';
-import type { Member, Presentation } from '../report/presentation.ts';
-import { isIncomplete, isPending } from '../report/presentation.ts';
+import { type Block, hasContent, numeric, type TableBlock, type TableRow, type Tone } from '../report/blocks.ts';
+import { type Finding, type Report, SCHEMA_VERSION, type Severity, severityRank } from '../report/model.ts';
+import { isIncomplete, isPending, type Member, type Presentation } from '../report/presentation.ts';
 import { formatBytes, formatList, plural } from '../text/quantities.ts';
 import { VERSION } from '../version.ts';
 import { active, countAt, worstSeverity } from './tally.ts';

@@ -1,5 +1,4 @@
-import type { Finding, Report, Severity } from '../report/model.ts';
-import { SEVERITIES } from '../report/model.ts';
+import { type Finding, type Report, SEVERITIES, type Severity } from '../report/model.ts';
 import type { Section } from '../report/presentation.ts';
 
 /** Without those that the config ignores. */

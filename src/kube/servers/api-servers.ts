@@ -2,8 +2,14 @@ import { groupBy, most } from '../../collections.ts';
 import type { KubeClient } from '../client.ts';
 import { isWanted, mergeReadings, type Reading, ReadingBuilder } from '../metrics/reading.ts';
 import { streamMetrics } from '../metrics/scrape.ts';
-import type { Metrics, ServerReading } from '../metrics/window.ts';
-import { earlierReadingOf, figuresOf, metricsBetween, ownRequests } from '../metrics/window.ts';
+import {
+  earlierReadingOf,
+  figuresOf,
+  type Metrics,
+  metricsBetween,
+  ownRequests,
+  type ServerReading,
+} from '../metrics/window.ts';
 import { attempt, type Problem } from '../problem.ts';
 import { pause } from '../transport/pause.ts';
 import { advertisedAddress, connectToEach, countServers, type ServerConnection } from './find.ts';

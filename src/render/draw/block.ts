@@ -1,8 +1,6 @@
-import type { Block, FactsBlock, ParagraphBlock } from '../../report/blocks.ts';
-import { printedRowCount } from '../../report/blocks.ts';
+import { type Block, type FactsBlock, type ParagraphBlock, printedRowCount } from '../../report/blocks.ts';
 import { formatCount } from '../../text/quantities.ts';
-import type { Canvas, Layout } from './canvas.ts';
-import { colourize, drawProse } from './canvas.ts';
+import { type Canvas, colourize, drawProse, type Layout } from './canvas.ts';
 import { barScale, layOutBars, layOutSeries, layOutSpans } from './charts.ts';
 import { padEnd, sideBySide, widest, wrap } from './fit.ts';
 import { layOutTable } from './table.ts';

@@ -2,8 +2,7 @@ import { most } from '../../collections.ts';
 import type { BarsBlock, SeriesBlock, SpanEnding, SpansBlock, Tone } from '../../report/blocks.ts';
 import { formatMs, formatSeconds } from '../../text/quantities.ts';
 import { resample, sparkline } from '../../text/sparkline.ts';
-import type { Layout } from './canvas.ts';
-import { type Canvas, colourize } from './canvas.ts';
+import { type Canvas, colourize, type Layout } from './canvas.ts';
 import { padEnd, sideBySide, truncate, widest, widthOf, wrap } from './fit.ts';
 
 const NARROWEST_PLOT = 12;

@@ -1,8 +1,7 @@
 import Table from 'cli-table3';
 import { sum } from '../../collections.ts';
 import type { TableBlock, TableRow } from '../../report/blocks.ts';
-import type { Layout } from './canvas.ts';
-import { type Canvas, colourize } from './canvas.ts';
+import { type Canvas, colourize, type Layout } from './canvas.ts';
 import { hang, truncate, truncateMiddle, widest, wrap } from './fit.ts';
 
 const GAP = 2;

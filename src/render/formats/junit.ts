@@ -1,7 +1,6 @@
 import { compact, sum } from '../../collections.ts';
 import { failsGate, type Gate } from '../../report/gate.ts';
-import type { Finding, Report } from '../../report/model.ts';
-import { CONNECTION } from '../../report/model.ts';
+import { CONNECTION, type Finding, type Report } from '../../report/model.ts';
 import type { Member, Presentation, Section } from '../../report/presentation.ts';
 import {
   describeCost,

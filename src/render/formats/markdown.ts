@@ -1,6 +1,5 @@
 import { compact } from '../../collections.ts';
-import type { TableBlock, TableRow } from '../../report/blocks.ts';
-import { type Block, printedRowCount } from '../../report/blocks.ts';
+import { type Block, printedRowCount, type TableBlock, type TableRow } from '../../report/blocks.ts';
 import type { Finding, Report } from '../../report/model.ts';
 import type { Presentation, Section } from '../../report/presentation.ts';
 import { formatCount } from '../../text/quantities.ts';

@@ -1,6 +1,5 @@
 import { groupBy } from '../../collections.ts';
-import type { Stored } from '../../report/model.ts';
-import { type Finding, type Report, SEVERITIES } from '../../report/model.ts';
+import { type Finding, type Report, SEVERITIES, type Stored } from '../../report/model.ts';
 import { active, countAt } from '../tally.ts';
 
 type Series = readonly [labels: Record<string, string>, value: number];

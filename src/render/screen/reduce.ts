@@ -2,15 +2,11 @@ import type { Tone } from '../../report/blocks.ts';
 import type { Key } from './hooks/use-keys.ts';
 import { commandFixes, fixesPage } from './pages/fixes.ts';
 import { helpPage } from './pages/help.ts';
-import type { PageBuilder } from './pages/page.ts';
-import { canFilter, firstRowKey } from './pages/page.ts';
+import { canFilter, firstRowKey, type PageBuilder } from './pages/page.ts';
 import { cycleSort, isSortable } from './pages/sort.ts';
-import type { Scene } from './scene.ts';
-import { sceneOf, sortTarget, trailOf } from './scene.ts';
-import type { Position } from './scroll.ts';
-import { jump, leaf, rankOf, select, step, viewportOf } from './scroll.ts';
-import type { State, View, World } from './state.ts';
-import { INITIAL_STATE } from './state.ts';
+import { type Scene, sceneOf, sortTarget, trailOf } from './scene.ts';
+import { jump, leaf, type Position, rankOf, select, step, viewportOf } from './scroll.ts';
+import { INITIAL_STATE, type State, type View, type World } from './state.ts';
 
 export interface Reaction {
   state: State;

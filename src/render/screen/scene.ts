@@ -3,8 +3,7 @@ import { overviewPage } from './pages/overview.ts';
 import type { Entry, Page, PageBuilder, PageContext } from './pages/page.ts';
 import { isSortable } from './pages/sort.ts';
 import { triagePage } from './pages/triage.ts';
-import type { Viewport } from './scroll.ts';
-import { rankOf, select, viewportOf } from './scroll.ts';
+import { rankOf, select, type Viewport, viewportOf } from './scroll.ts';
 import type { State, View, World } from './state.ts';
 
 /** With fewer rows than this between the tabs and the footer, the list has them all. */

@@ -1,5 +1,4 @@
-import type { Entry, Page } from './pages/page.ts';
-import { firstRowKey } from './pages/page.ts';
+import { type Entry, firstRowKey, type Page } from './pages/page.ts';
 import type { View } from './state.ts';
 
 export type Position = Pick<View, 'cursor' | 'top'>;

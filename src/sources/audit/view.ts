@@ -1,6 +1,5 @@
 import { compact, sum } from '../../collections.ts';
-import type { BarsBlock } from '../../report/blocks.ts';
-import { type Block, numeric } from '../../report/blocks.ts';
+import { type BarsBlock, type Block, numeric } from '../../report/blocks.ts';
 import { formatAge } from '../../text/durations.ts';
 import { describeTime, describeTimes } from '../../text/periods.ts';
 import { formatCount, formatMs, plural } from '../../text/quantities.ts';

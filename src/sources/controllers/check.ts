@@ -1,8 +1,7 @@
 import { readApiServices } from '../api-services.ts';
 import type { Check } from '../contract.ts';
 import { analyze } from './analyze.ts';
-import type { ControllersData, ControllersObservation } from './data.ts';
-import { controllersDataSchema } from './data.ts';
+import { type ControllersData, type ControllersObservation, controllersDataSchema } from './data.ts';
 import { readConversions } from './read/conversions.ts';
 import { readLease } from './read/lease.ts';
 import { readTerminating } from './read/namespaces.ts';

@@ -1,5 +1,4 @@
-import type { Block } from '../../report/blocks.ts';
-import { numeric } from '../../report/blocks.ts';
+import { type Block, numeric } from '../../report/blocks.ts';
 import { formatAge } from '../../text/durations.ts';
 import { formatList, pathOf, plural } from '../../text/quantities.ts';
 import type { ControllersData, NamespaceRow } from './data.ts';

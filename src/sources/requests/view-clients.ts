@@ -1,6 +1,5 @@
 import { compact } from '../../collections.ts';
-import type { Block, TableBlock } from '../../report/blocks.ts';
-import { numeric } from '../../report/blocks.ts';
+import { type Block, numeric, type TableBlock } from '../../report/blocks.ts';
 import { formatCount, plural } from '../../text/quantities.ts';
 import type { ClientsData, LoadData } from './data.ts';
 import { describeCount, describeSpent, describeUserAgent, shortUser } from './wording.ts';

@@ -1,17 +1,14 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
-import type { Presentation } from '../../../report/presentation.ts';
-import { isPending } from '../../../report/presentation.ts';
+import { isPending, type Presentation } from '../../../report/presentation.ts';
 import { formatSeconds } from '../../../text/durations.ts';
 import { formatBytes, formatCount, plural } from '../../../text/quantities.ts';
-import type { Canvas } from '../../draw/canvas.ts';
-import { colourize } from '../../draw/canvas.ts';
+import { type Canvas, colourize } from '../../draw/canvas.ts';
 import { truncate, widthOf, wrap } from '../../draw/fit.ts';
 import { describeBaseline, describeCost } from '../../wording.ts';
 import { commandFixes } from '../pages/fixes.ts';
 import { GUTTER } from '../pages/page.ts';
-import type { Scene } from '../scene.ts';
-import { sortTarget } from '../scene.ts';
+import { type Scene, sortTarget } from '../scene.ts';
 import type { State } from '../state.ts';
 import { Line, Rule } from './Line.tsx';
 

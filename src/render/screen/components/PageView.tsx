@@ -1,10 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { ReactElement } from 'react';
-import type { Canvas } from '../../draw/canvas.ts';
-import { colourize } from '../../draw/canvas.ts';
+import { type Canvas, colourize } from '../../draw/canvas.ts';
 import { padEnd, truncate } from '../../draw/fit.ts';
-import type { Entry } from '../pages/page.ts';
-import { GUTTER, indented } from '../pages/page.ts';
+import { type Entry, GUTTER, indented } from '../pages/page.ts';
 import type { Scene } from '../scene.ts';
 import { Line, Lines } from './Line.tsx';
 

@@ -1,10 +1,7 @@
 import { Box } from 'ink';
-import type { ReactElement } from 'react';
-import { Fragment } from 'react';
-import type { Presentation, Section } from '../../../report/presentation.ts';
-import { isIncomplete, isPending } from '../../../report/presentation.ts';
-import type { Canvas } from '../../draw/canvas.ts';
-import { colourize } from '../../draw/canvas.ts';
+import { Fragment, type ReactElement } from 'react';
+import { isIncomplete, isPending, type Presentation, type Section } from '../../../report/presentation.ts';
+import { type Canvas, colourize } from '../../draw/canvas.ts';
 import { truncate, widthOf } from '../../draw/fit.ts';
 import { findingsOf, worstSeverity } from '../../tally.ts';
 import { GUTTER } from '../pages/page.ts';

@@ -1,6 +1,5 @@
 import { useEffect, useState } from 'react';
-import type { Feed, Presentation } from '../../../report/presentation.ts';
-import { isPending } from '../../../report/presentation.ts';
+import { type Feed, isPending, type Presentation } from '../../../report/presentation.ts';
 
 /** The probes time things on this event loop, and ink needs some 30 ms for a large frame, so progress is drawn seldom. */
 const PROGRESS_INTERVAL_MS = 500;

@@ -1,12 +1,10 @@
 import { useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../../errors.ts';
-import type { Feed, Presentation } from '../../../report/presentation.ts';
-import { isPending } from '../../../report/presentation.ts';
+import { type Feed, isPending, type Presentation } from '../../../report/presentation.ts';
 import { plainLine } from '../../../text/sanitize.ts';
 import { isUnfinished } from '../../fleet.ts';
 import { reduce, say } from '../reduce.ts';
-import type { State, World } from '../state.ts';
-import { INITIAL_STATE } from '../state.ts';
+import { INITIAL_STATE, type State, type World } from '../state.ts';
 import { useFeed } from './use-feed.ts';
 import type { Key } from './use-keys.ts';
 import type { Terminal } from './use-size.ts';

@@ -1,13 +1,21 @@
-import type { Block } from '../../../report/blocks.ts';
-import { hasContent } from '../../../report/blocks.ts';
+import { type Block, hasContent } from '../../../report/blocks.ts';
 import type { Finding } from '../../../report/model.ts';
 import type { Presentation } from '../../../report/presentation.ts';
 import { drawBlock, layOutBlock } from '../../draw/block.ts';
 import type { Canvas, Layout } from '../../draw/canvas.ts';
 import { spaced } from '../../draw/fit.ts';
 import { findingPage } from './finding.ts';
-import type { Entry, Page, PageContext } from './page.ts';
-import { drawHeading, indented, matches, orElse, pageOf, textEntries } from './page.ts';
+import {
+  drawHeading,
+  type Entry,
+  indented,
+  matches,
+  orElse,
+  type Page,
+  type PageContext,
+  pageOf,
+  textEntries,
+} from './page.ts';
 import { sortColumn, sorted } from './sort.ts';
 
 type Listing = Exclude<Block, { kind: 'paragraph' | 'facts' }>;

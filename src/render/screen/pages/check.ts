@@ -1,14 +1,11 @@
-import type { Section } from '../../../report/presentation.ts';
-import { isIncomplete, isPending } from '../../../report/presentation.ts';
-import type { Canvas } from '../../draw/canvas.ts';
-import { colourize } from '../../draw/canvas.ts';
+import { isIncomplete, isPending, type Section } from '../../../report/presentation.ts';
+import { type Canvas, colourize } from '../../draw/canvas.ts';
 import { hang, spaced } from '../../draw/fit.ts';
 import { findingsOf } from '../../tally.ts';
 import { describeSection } from '../../wording.ts';
 import { blockEntries, GAP } from './blocks.ts';
 import { drawWholeFinding } from './finding.ts';
-import type { Page, PageContext } from './page.ts';
-import { drawHeading, indented, orElse, pageOf, remark, textEntries } from './page.ts';
+import { drawHeading, indented, orElse, type Page, type PageContext, pageOf, remark, textEntries } from './page.ts';
 
 /** How many of its findings a check's tab repeats. */
 const MOST_FINDINGS = 10;

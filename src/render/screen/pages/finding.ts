@@ -3,14 +3,12 @@ import type { Finding, Fix, Report } from '../../../report/model.ts';
 import type { Presentation } from '../../../report/presentation.ts';
 import { formatList } from '../../../text/quantities.ts';
 import { drawBlock } from '../../draw/block.ts';
-import type { Canvas } from '../../draw/canvas.ts';
-import { colourize } from '../../draw/canvas.ts';
+import { type Canvas, colourize } from '../../draw/canvas.ts';
 import { drawFindingTitle } from '../../draw/finding.ts';
 import { hang, spaced, wrap } from '../../draw/fit.ts';
 import { foldCommand } from '../../draw/fold-command.ts';
 import { fixCaption, summaryOf } from '../../wording.ts';
-import type { PageBuilder } from './page.ts';
-import { drawHeading, GUTTER, indented, pageOf, textEntries } from './page.ts';
+import { drawHeading, GUTTER, indented, type PageBuilder, pageOf, textEntries } from './page.ts';
 
 export function drawCommand(command: string, canvas: Canvas): string[] {
   return foldCommand(command, canvas.width + GUTTER).map((line) => colourize(canvas, 'info', line));

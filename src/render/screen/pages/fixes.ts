@@ -3,8 +3,7 @@ import { colourize } from '../../draw/canvas.ts';
 import { hang } from '../../draw/fit.ts';
 import { fixCaption } from '../../wording.ts';
 import { drawCommand } from './finding.ts';
-import type { Entry, Page, PageContext } from './page.ts';
-import { drawHeading, pageOf, remark, textEntries } from './page.ts';
+import { drawHeading, type Entry, type Page, type PageContext, pageOf, remark, textEntries } from './page.ts';
 
 type CommandFix = Fix & { command: string };
 

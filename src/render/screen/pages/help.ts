@@ -1,7 +1,6 @@
 import { drawBlock } from '../../draw/block.ts';
 import { spaced, wrap } from '../../draw/fit.ts';
-import type { Page, PageContext } from './page.ts';
-import { indented, pageOf, textEntries } from './page.ts';
+import { indented, type Page, type PageContext, pageOf, textEntries } from './page.ts';
 
 const KEYS = [
   ['↑ ↓  j k', 'move or scroll; also PgUp, PgDn, space, and g and G for the ends'],

@@ -1,12 +1,9 @@
 import { sum } from '../../../collections.ts';
 import { formatCount } from '../../../text/quantities.ts';
-import type { Canvas } from '../../draw/canvas.ts';
-import { colourize } from '../../draw/canvas.ts';
+import { type Canvas, colourize } from '../../draw/canvas.ts';
 import { spaced } from '../../draw/fit.ts';
-import type { Origin } from './blocks.ts';
-import { blockEntries, GAP } from './blocks.ts';
-import type { Entry, Page, PageContext } from './page.ts';
-import { orElse, pageOf } from './page.ts';
+import { blockEntries, GAP, type Origin } from './blocks.ts';
+import { type Entry, orElse, type Page, type PageContext, pageOf } from './page.ts';
 import { findingEntries, triagePage } from './triage.ts';
 
 /** Below this many rows, nothing is spent on space between the parts. */

@@ -1,8 +1,7 @@
 import type { Block } from '../../../report/blocks.ts';
 import type { Finding } from '../../../report/model.ts';
 import type { Presentation } from '../../../report/presentation.ts';
-import type { Canvas } from '../../draw/canvas.ts';
-import { colourize } from '../../draw/canvas.ts';
+import { type Canvas, colourize } from '../../draw/canvas.ts';
 import { wrap } from '../../draw/fit.ts';
 import type { Sorts } from './sort.ts';
 

@@ -1,14 +1,12 @@
 import type { Tone } from '../../../report/blocks.ts';
 import type { Finding } from '../../../report/model.ts';
-import type { Presentation, Section } from '../../../report/presentation.ts';
-import { isIncomplete, isPending } from '../../../report/presentation.ts';
+import { isIncomplete, isPending, type Presentation, type Section } from '../../../report/presentation.ts';
 import { colourize } from '../../draw/canvas.ts';
 import { drawStatusWord } from '../../draw/finding.ts';
 import { padEnd, truncate, widest } from '../../draw/fit.ts';
 import { describeNotLookedAt } from '../../wording.ts';
 import { findingPage } from './finding.ts';
-import type { Entry, Page, PageContext } from './page.ts';
-import { matches, orElse, pageOf, remark } from './page.ts';
+import { type Entry, matches, orElse, type Page, type PageContext, pageOf, remark } from './page.ts';
 
 const STATUS_WIDTH = 10;
 const DEEPEST_INDENT = 3;

@@ -7,8 +7,7 @@ import { parseTime } from '../../../text/timestamps.ts';
 import { MAX_LINE_BYTES } from '../../input/line-splitter.ts';
 import type { Fields } from './event.ts';
 import { AKS_COLUMNS } from './native.ts';
-import type { RecordSink } from './unwrap.ts';
-import { takeRecord } from './unwrap.ts';
+import { type RecordSink, takeRecord } from './unwrap.ts';
 
 const SEPARATORS = [',', ';', '\t'];
 /** A column that only an audit export has, or one that holds each event whole. */

@@ -1,6 +1,5 @@
 import type { RequestRecord } from '../../requests/record.ts';
-import type { Fields, Format } from './event.ts';
-import { fieldsOf, parseJson, textOf } from './event.ts';
+import { type Fields, type Format, fieldsOf, parseJson, textOf } from './event.ts';
 import { fromGke, isKubernetesEntry } from './gke.ts';
 import { fromAksTable, fromNative } from './native.ts';
 

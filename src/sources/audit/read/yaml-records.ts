@@ -1,7 +1,6 @@
 import { parseDocument } from 'yaml';
 import { MAX_LINE_BYTES } from '../../input/line-splitter.ts';
-import type { RecordSink } from './unwrap.ts';
-import { takeRecord } from './unwrap.ts';
+import { type RecordSink, takeRecord } from './unwrap.ts';
 
 /** Reads YAML documents, as `gcloud logging read` prints them, one at a time. */
 export class YamlRecords {

@@ -1,11 +1,9 @@
 import { groupBy } from '../../../collections.ts';
-import type { Definition } from '../../../inventory/definitions.ts';
-import { readDefinitions } from '../../../inventory/definitions.ts';
+import { type Definition, readDefinitions } from '../../../inventory/definitions.ts';
 import type { Metadata } from '../../../inventory/workloads/metadata.ts';
 import { isCountedEmpty } from '../../../kube/metrics/objects.ts';
 import { rowOf } from '../../../kube/metrics/reading.ts';
-import type { Resource } from '../../../kube/resources.ts';
-import { namespacedResource } from '../../../kube/resources.ts';
+import { namespacedResource, type Resource } from '../../../kube/resources.ts';
 import { plural } from '../../../text/quantities.ts';
 import type { CollectContext } from '../../contract.ts';
 import type { ControllersObservation, ConversionRow } from '../data.ts';
