@@ -14,7 +14,7 @@ export interface Connection {
   openClient(signal: AbortSignal): KubeClient;
 }
 
-export interface ConnectOptions {
+interface ConnectOptions {
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
   /** Gets a line for each request. */

@@ -12,7 +12,7 @@ export interface StoredKind extends Resource {
   kind: string;
 }
 
-export interface Discovery {
+interface Discovery {
   kinds: StoredKind[];
   /** By what was asked for: "API groups", or a group and version. */
   failures: [string, Problem][];

@@ -21,7 +21,7 @@ export interface Readiness {
   ms?: number;
 }
 
-export type Preflight = { version: string | null; unreachable?: undefined } | { unreachable: Problem };
+type Preflight = { version: string | null; unreachable?: undefined } | { unreachable: Problem };
 
 const UNTRUSTED = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|INVALID_CA|INVALID_PURPOSE/;
 const CLIENT_CERTIFICATE_REFUSED = /ALERT_(?:BAD_CERTIFICATE|CERTIFICATE_\w+|UNKNOWN_CA)/;

@@ -31,7 +31,7 @@ export interface WebhookTraffic {
 }
 
 /** What a source knows of a webhook beyond its series. Saved metrics know none of it. */
-export interface WebhookBackground {
+interface WebhookBackground {
   /** The configured webhooks of that type and name. */
   webhooks: readonly KnownWebhook[];
   /** Its calls before the window. */

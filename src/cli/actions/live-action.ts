@@ -17,7 +17,7 @@ import { readSettings } from './settings.ts';
 const SPARE_SECONDS = 600;
 const SMALL_HEAP_BYTES = 60e6;
 
-export interface LiveRequest {
+interface LiveRequest {
   listed: readonly CheckSpec[];
   chosen: readonly CheckSpec[];
   flagsOf(spec: CheckSpec): Record<string, unknown>;

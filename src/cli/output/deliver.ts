@@ -9,7 +9,7 @@ import type { Invocation } from '../invocation.ts';
 import { showProgress } from './progress.ts';
 import { canvasFor, hasColour, isCapable } from './terminal.ts';
 
-export interface Delivery {
+interface Delivery {
   start(): Feed;
   /** Whether a terminal gets the interactive report. */
   interactive: boolean;

@@ -13,7 +13,7 @@ const LOG_INTERVAL_MS = 10_000;
 const FIRST_LOG_MS = 1000;
 
 /** What a run is doing, on standard error. */
-export interface Progress {
+interface Progress {
   /** Takes the display off the screen, so that something else can be printed. It comes back by itself. */
   clear(): void;
   end(): void;

@@ -3,7 +3,7 @@ import { CONFIGMAP_KEY, CONFIGMAP_WORD, type Fields, FREE_TEXT_KEY, isFields } f
 /** Maps that hold labels or quantities, and no names of objects. */
 const PLAIN_MAP = /(?:labels|annotations|selector|limits|requests)$/i;
 
-export interface SchemaReading {
+interface SchemaReading {
   /** Whether `searchAnyObject` could find a ConfigMap's name in an object of this kind. */
   couldName: boolean;
   /** Fields whose description, not their name, says that they name one. */

@@ -12,14 +12,14 @@ export interface Named {
   name: string;
 }
 
-export interface Family<T> {
+interface Family<T> {
   namespace: string;
   /** A glob such as `export-*`, or the name of the only member. */
   pattern: string;
   members: T[];
 }
 
-export function patternOf(name: string): string {
+function patternOf(name: string): string {
   return name
     .replace(UUID, '*')
     .replace(/[a-z\d]+/g, (part, at: number) =>

@@ -3,7 +3,7 @@ import type { Json } from '../../kube/objects.ts';
 import { secondsOf } from './metadata.ts';
 
 export type Job = Json<V1Job>;
-export type JobState = 'complete' | 'failed' | 'running' | 'suspended';
+type JobState = 'complete' | 'failed' | 'running' | 'suspended';
 
 export interface JobStatus {
   state: JobState;

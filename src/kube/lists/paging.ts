@@ -6,7 +6,7 @@ import type { Reply } from '../transport/reply.ts';
 import { nextMetadataPageSize, PAGE_SIZE, type Page, parsePage, peekToken, withoutFieldSets } from './page-reader.ts';
 
 /** Four times the number of objects of one kind that Kubernetes supports. */
-export const MAX_LIST_ITEMS = 600_000;
+const MAX_LIST_ITEMS = 600_000;
 const MAX_PAGES = 5000;
 const SMALL_PAGE = 10;
 const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';

@@ -4,7 +4,7 @@ import type { Attempt, FailedReads, Problem } from '../problem.ts';
 import { DEFINITIONS, JOBS, PODS, type Resource, resourceName, resourcePath } from '../resources.ts';
 import { type Count, countObjects, type ListOutcome, type ListRequest, listPages } from './paging.ts';
 
-export interface ScanOptions extends Omit<ListRequest, 'resource' | 'namespace' | 'skipFieldSets'> {
+interface ScanOptions extends Omit<ListRequest, 'resource' | 'namespace' | 'skipFieldSets'> {
   /** Finish this list before the others begin: objects must be listed before whatever may refer to them. */
   first?: boolean;
   /** Pods and Jobs come without `managedFields[].fieldsV1`, unless one of their readers asks for it. */
@@ -18,7 +18,7 @@ export interface Scope {
   narrowedBy: Problem | null;
 }
 
-export type ScanOutcome = ListOutcome & Scope;
+type ScanOutcome = ListOutcome & Scope;
 
 export type Lists = Pick<SharedLists, 'scan' | 'count'>;
 

@@ -12,7 +12,7 @@ const PING_INTERVAL_MS = 1000;
 const MAX_UNANSWERED_PINGS = 4;
 const WINDOW_BYTES = 8 * 1024 * 1024;
 
-export interface Outgoing {
+interface Outgoing {
   method: string;
   path: string;
   headers: RequestHeaders;

@@ -28,7 +28,7 @@ export interface Reply {
 }
 
 /** The API's own error object. */
-export interface Status {
+interface Status {
   kind?: string;
   message?: string;
   reason?: string;

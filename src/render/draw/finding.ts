@@ -12,7 +12,7 @@ export function drawStatusWord(word: string, tone: Tone, canvas: Canvas): string
   return tone === 'muted' ? painted : canvas.chalk.bold(painted);
 }
 
-export function drawBadge({ ignored, severity }: Finding, canvas: Canvas): string {
+function drawBadge({ ignored, severity }: Finding, canvas: Canvas): string {
   return ignored === undefined
     ? drawStatusWord(severity, severity, canvas)
     : drawStatusWord('ignored', 'muted', canvas);

@@ -10,7 +10,7 @@ import type { Format } from './names.ts';
 import { renderPrometheus } from './prometheus.ts';
 import { renderText } from './text.ts';
 
-export interface RenderContext {
+interface RenderContext {
   canvas: Canvas;
   gate: Gate;
 }

@@ -11,7 +11,7 @@ import type { Host } from './hooks/use-session.ts';
 import { savePresentation } from './save.ts';
 import { lendTerminal } from './terminal.ts';
 
-export interface ScreenOptions {
+interface ScreenOptions {
   /** Starts a run, or gives a finished report. */
   start(): Feed;
   /** Whether `r` may call `start` again. */
@@ -23,7 +23,7 @@ export interface ScreenOptions {
   signal: AbortSignal;
 }
 
-export interface ScreenResult {
+interface ScreenResult {
   /** The latest run, which may still be going. */
   feed: Feed;
   ctrlC: boolean;

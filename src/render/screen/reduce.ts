@@ -8,7 +8,7 @@ import { type Scene, sceneOf, sortTarget, trailOf } from './scene.ts';
 import { jump, leaf, type Position, rankOf, select, step, viewportOf } from './scroll.ts';
 import { INITIAL_STATE, type State, type View, type World } from './state.ts';
 
-export interface Reaction {
+interface Reaction {
   state: State;
   /** What a key asks of the world outside the screen. None of these reaches the cluster, but for a new run. */
   effect?: 'quit' | 'interrupt' | 'rerun' | 'save' | 'copy';

@@ -21,7 +21,7 @@ export interface Host {
   close(ctrlC: boolean): void;
 }
 
-export interface Session {
+interface Session {
   state: State;
   presentation: Presentation;
   press(key: Key, world: World): void;
