@@ -109,7 +109,7 @@ describeWith(['kubernetes'], 'on a sick cluster', () => {
   });
 
   it.concurrent('refuses a reply past the size limit', async ({ expect }) => {
-    const body = Buffer.concat(Array(130).fill(gzipSync(Buffer.alloc(1e6, ' '))));
+    const body = Buffer.concat(Array(130).fill(gzipSync(Buffer.alloc(1e6, `# HELP ${'x'.repeat(992)}\n`))));
     const relay = await startHttpRelay(lab(), (exchange) =>
       exchange.url.pathname === '/metrics'
         ? answer(200, body, { 'content-encoding': 'gzip' })(exchange)
