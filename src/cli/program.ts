@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { VERSION } from '../version.ts';
 import { addCheckCommands } from './commands/check-commands.ts';
 import { addCleanCommand } from './commands/clean-command.ts';
-import { addFileCommands, addRbacCommand, addTopCommand } from './commands/other-commands.ts';
+import { addFileCommands, addRbacCommand, addSchemaCommand, addTopCommand } from './commands/other-commands.ts';
 import { examplesHelp, globalOptions, otherConnectionOptions } from './flags/flags.ts';
 import { rejectFleetMisuse } from './flags/fleet-flags.ts';
 import type { Invocation } from './invocation.ts';
@@ -45,6 +45,7 @@ export function buildProgram(invocation: Invocation): Command {
   addCleanCommand(program, invocation);
   addFileCommands(program, invocation);
   addRbacCommand(program, invocation);
+  addSchemaCommand(program);
   return program;
 }
 

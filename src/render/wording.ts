@@ -173,6 +173,13 @@ export function qualifiers(finding: Finding, report: Report): string {
   ]).join('; ');
 }
 
+/** What the verdict holds for: "Checked prod at 2026-01-05 03:02:10 UTC." */
+export function describeOccasion({ source, generatedAt }: Report): string {
+  const what = source.files ? formatList(source.files, 3) : (source.context ?? source.server ?? 'the cluster');
+  const time = (source.recordedAt ?? generatedAt).replace(/^(.{10})T(.{8}).*Z$/, '$1 $2 UTC');
+  return `Checked ${what} at ${time}.`;
+}
+
 export function describeCost({ cost, source }: Report): string {
   if (source.files) return `Read in ${formatSeconds(Math.max(cost.seconds, 0.1))}. No request was sent to any cluster.`;
   const run = source.recordedAt ? 'The recorded run' : 'This run';

@@ -90,6 +90,8 @@ export const reportSchema = z.looseObject({
   toolVersion: z.string(),
   generatedAt: z.string(),
   source: sourceSchema,
+  /** With `--brief`: the sentence that the report leads with. */
+  verdict: z.string().optional(),
   findings: z.array(findingSchema),
   /** With a baseline: its findings that a complete check no longer makes. */
   resolved: z.array(findingSchema).optional(),

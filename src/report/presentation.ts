@@ -30,13 +30,15 @@ export interface Presentation {
   overview?: { name: string; blocks: Block[]; status?: string };
   /** A fleet's clusters, worst first. The overview then sums them up, and `report` and `sections` are empty. */
   fleet?: Member[];
+  /** It holds the verdict and the findings alone. */
+  isBrief?: boolean;
 }
 
 export function isPending({ status }: Section): boolean {
   return status === 'waiting' || status === 'running';
 }
 
-export function isIncomplete({ status }: Section): boolean {
+export function isIncomplete({ status }: Pick<Section, 'status'>): boolean {
   return status === 'partial' || status === 'failed';
 }
 

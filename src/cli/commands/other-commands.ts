@@ -57,6 +57,14 @@ export function addFileCommands(program: Command, invocation: Invocation): void 
   }).action(async () => (await import('../actions/demo-action.ts')).showDemo(invocation));
 }
 
+export function addSchemaCommand(program: Command): void {
+  addCommand(program, {
+    name: 'schema',
+    summary: 'print the JSON Schema of the report',
+    examples: [['schema > report.schema.json', 'Validate reports, or generate types for them']],
+  }).action(async () => (await import('../actions/schema-action.ts')).printSchema());
+}
+
 export function addRbacCommand(program: Command, invocation: Invocation): void {
   addCommand(program, {
     name: 'rbac',

@@ -18,6 +18,7 @@ export interface GlobalFlags extends ConnectionFlags {
   contexts?: string[];
   allContexts?: boolean;
   output?: Format;
+  brief?: boolean;
   save?: string;
   failOn: Gate['failOn'];
   allowIncomplete?: boolean;
@@ -112,6 +113,7 @@ export function globalOptions(): Option[] {
     new Option('--context <name>', 'the kubeconfig context to use'),
     new Option('--kubeconfig <file>', 'the kubeconfig to use'),
     new Option('-o, --output <format>', 'print the report in this format').choices(FORMATS),
+    new Option('--brief', 'print only the verdict and the findings'),
     new Option('--save <file>', 'also write the JSON report to a file'),
     new Option('--fail-on <severity>', 'exit 1 from this severity')
       .choices(['warning', 'critical', 'never'])

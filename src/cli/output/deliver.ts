@@ -1,4 +1,5 @@
 import { EXIT } from '../../errors.ts';
+import { briefOf } from '../../render/brief.ts';
 import { RENDERERS } from '../../render/formats/index.ts';
 import { renderSummary, textStream } from '../../render/formats/text.ts';
 import { exitCodeOf, type Gate } from '../../report/gate.ts';
@@ -59,12 +60,14 @@ async function print({ start, quiet }: Delivery, flags: GlobalFlags, gate: Gate)
   });
   const progress = quiet ? undefined : showProgress(feed, flags.verbose === true);
   const presentation = await feed.finished.finally(progress?.end);
-  process.stdout.write(stream?.(presentation, true) ?? RENDERERS[format](presentation, { canvas, gate }));
+  const shown = flags.brief ? briefOf(presentation) : presentation;
+  process.stdout.write(stream?.(shown, true) ?? RENDERERS[format](shown, { canvas, gate }));
   return presentation;
 }
 
 export function usesScreen(flags: GlobalFlags): boolean {
   // The request log of -v would overwrite the screen, unless standard error goes elsewhere.
   const logsToTerminal = flags.verbose && process.stderr.isTTY;
-  return !flags.output && !logsToTerminal && isCapable(process.stdout) && process.stdin.isTTY === true;
+  const asksForPrint = flags.output !== undefined || flags.brief === true;
+  return !asksForPrint && !logsToTerminal && isCapable(process.stdout) && process.stdin.isTTY === true;
 }

@@ -15,9 +15,15 @@ interface RenderContext {
   gate: Gate;
 }
 
+/** A brief report is one line, for a log or a message. */
+function renderJson(presentation: Presentation): string {
+  const stored = storedOf(presentation);
+  return presentation.isBrief ? `${JSON.stringify(stored)}\n` : serializeReport(stored);
+}
+
 export const RENDERERS: Record<Format, (presentation: Presentation, context: RenderContext) => string> = {
   text: (presentation, { canvas }) => renderText(presentation, canvas),
-  json: (presentation) => serializeReport(storedOf(presentation)),
+  json: renderJson,
   // YAML 1.1's rules quote a name such as "no", which kubectl and Python would read as false.
   yaml: (presentation) =>
     stringify(storedOf(presentation), { lineWidth: 0, aliasDuplicateObjects: false, version: '1.1' }),

@@ -9,6 +9,7 @@ import {
   caveats,
   countBySeverity,
   describeCost,
+  describeOccasion,
   describeSection,
   describeSource,
   headline,
@@ -30,9 +31,13 @@ function drawOpening(report: Report, canvas: Canvas): string[] {
   ];
 }
 
+function drawHeadline(presentation: Presentation, canvas: Canvas): string[] {
+  return wrap(headline(presentation), canvas.proseWidth).map((line) => canvas.chalk.bold(line));
+}
+
 function drawVerdict(presentation: Presentation, canvas: Canvas): string[] {
   return [
-    ...wrap(headline(presentation), canvas.proseWidth).map((line) => canvas.chalk.bold(line)),
+    ...drawHeadline(presentation, canvas),
     ...caveats(presentation).flatMap(([label, text]) =>
       hang(`${label === 'Incomplete:' ? colourize(canvas, 'warning', label) : label} `, text, canvas.proseWidth),
     ),
@@ -64,6 +69,20 @@ function drawSection(section: Section, report: Report, canvas: Canvas): string[]
   return [rule(section.title, describeSection(section, report), canvas), ...spaced(parts, '')];
 }
 
+function drawSections({ report, sections, isBrief }: Presentation, canvas: Canvas): string[][] {
+  return isBrief ? [] : sections.map((section) => drawSection(section, report, canvas));
+}
+
+/** The last lines, which are all that stays in sight of a long report. */
+function drawClosing(presentation: Presentation, canvas: Canvas): string[] {
+  const { report } = presentation;
+  return [
+    ...drawVerdict(presentation, canvas),
+    ...drawProse(describeOccasion(report), 'muted', canvas),
+    ...drawProse(describeCost(report), 'muted', canvas),
+  ];
+}
+
 function renderFleet(fleet: readonly Member[], { overview }: Presentation, canvas: Canvas): string {
   return print([
     wrap(`${canvas.chalk.bold('kubectl apipressure')} · ${fleetHeadline(fleet)}`, canvas.width),
@@ -75,25 +94,22 @@ function renderFleet(fleet: readonly Member[], { overview }: Presentation, canva
   ]);
 }
 
-/** A finished report: the verdict, the findings, and then what each check measured. */
+/** A finished report: the verdict, the findings, what each check measured, and the verdict again. */
 export function renderText(presentation: Presentation, canvas: Canvas): string {
-  const { report, sections, fleet } = presentation;
+  const { report, fleet } = presentation;
   if (fleet) return renderFleet(fleet, presentation, canvas);
+  const body = [drawFindings(report, canvas, false), ...drawSections(presentation, canvas)];
+  const hasBody = body.some((lines) => lines.length > 0);
   return print([
     drawOpening(report, canvas),
-    drawVerdict(presentation, canvas),
-    drawFindings(report, canvas, false),
-    ...sections.map((section) => drawSection(section, report, canvas)),
-    drawProse(describeCost(report), 'muted', canvas),
+    hasBody ? drawHeadline(presentation, canvas) : [],
+    ...body,
+    drawClosing(presentation, canvas),
   ]);
 }
 
 function drawRanking(presentation: Presentation, canvas: Canvas): string[][] {
-  const { report } = presentation;
-  return [
-    drawFindings(report, canvas, true),
-    [...drawVerdict(presentation, canvas), ...drawProse(describeCost(report), 'muted', canvas)],
-  ];
+  return [drawFindings(presentation.report, canvas, true), drawClosing(presentation, canvas)];
 }
 
 /** What the interactive screen leaves in the scrollback. */
@@ -109,7 +125,7 @@ export function textStream(canvas: Canvas): (presentation: Presentation, isLast:
   const keyOf = ({ id, severity }: Finding): string => `${severity} ${id}`;
   let latest: Report | undefined;
   return (presentation, isLast) => {
-    const { report, sections } = presentation;
+    const { report } = presentation;
     if (report === latest && !isLast) return '';
     latest = report;
     const fresh = shortList(report.findings).filter(({ finding }) => !printed.has(keyOf(finding)));
@@ -120,11 +136,7 @@ export function textStream(canvas: Canvas): (presentation: Presentation, isLast:
       drawFinding(finding, report, canvas),
       drawProse(more, 'muted', canvas),
     ]);
-    if (isLast)
-      parts.push(
-        ...sections.map((section) => drawSection(section, report, canvas)),
-        ...drawRanking(presentation, canvas),
-      );
+    if (isLast) parts.push(...drawSections(presentation, canvas), ...drawRanking(presentation, canvas));
     return `${opening}\n${print(parts)}`;
   };
 }
