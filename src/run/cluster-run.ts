@@ -1,31 +1,21 @@
-import type { ConnectionFailed } from '../diagnoses/codes/api-unreachable.ts';
 import { diagnoseAll } from '../diagnoses/diagnose.ts';
 import { harmlessSoFar } from '../diagnoses/lasting.ts';
-import type { Fact, Thresholds } from '../diagnoses/list.ts';
+import type { Thresholds } from '../diagnoses/list.ts';
 import { platformOf } from '../diagnoses/platform.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { hostOf, portOf } from '../kube/config/proxy-choice.ts';
 import type { Connection } from '../kube/connect.ts';
 import type { SharedLists } from '../kube/lists/shared-lists.ts';
 import { runPreflight } from '../kube/preflight.ts';
-import type { Problem, Stage } from '../kube/problem.ts';
+import type { Problem } from '../kube/problem.ts';
 import { ApiServers } from '../kube/servers/api-servers.ts';
-import type { Route } from '../kube/transport/route.ts';
 import { CONNECTION, type Report } from '../report/model.ts';
 import type { Check, CheckSpec, CollectContext, FollowUp } from '../sources/contract.ts';
 import { commandsFor } from '../text/shell.ts';
 import type { Policy } from './assemble.ts';
 import { type Conclusion, conclude, type Observed, type Setting, verdictFinder } from './conclude.ts';
+import { connectionFacts } from './connection-facts.ts';
 import { type Limits, Run } from './run.ts';
 import type { RunState } from './run-state.ts';
-
-const WHAT_WORKED: Record<Stage, string> = {
-  DNS: 'The name did not resolve, so no connection was tried.',
-  TCP: 'No TCP connection could be made.',
-  proxy: 'The proxy accepted the connection, and did not open a tunnel to the server.',
-  TLS: 'TCP connected, and the TLS handshake did not finish. A balancer with no healthy API server behind it does this.',
-  HTTP: 'The connection was made, and GET /version got no answer from an API server.',
-};
 
 export interface ClusterPlan extends Limits {
   connection: Connection;
@@ -96,8 +86,7 @@ export abstract class ClusterRun<Plan extends ClusterPlan> extends Run<Plan> {
 
   /** Reports that the server is `unreachable`, or else what happened to the run's own requests. */
   protected reportConnection(state: RunState, unreachable?: Problem): void {
-    const facts = unreachable ? [connectionFailed(unreachable, this.client.route)] : ownRequestFacts(this.client);
-    state.learn(diagnoseAll(CONNECTION, facts, this.setting()));
+    state.learn(diagnoseAll(CONNECTION, connectionFacts(this.client, unreachable), this.setting()));
   }
 
   protected describe(): Pick<Report, 'source' | 'cost'> {
@@ -137,35 +126,4 @@ export abstract class ClusterRun<Plan extends ClusterPlan> extends Run<Plan> {
     this.stop();
     this.client.close();
   }
-}
-
-function connectionFailed({ stage = 'HTTP', code, kind, message }: Problem, route: Route): ConnectionFailed {
-  const { address, proxyAddress, target } = route;
-  return {
-    kind: 'connection-failed',
-    confidence: 'measured',
-    evidence: [
-      WHAT_WORKED[stage],
-      ...(code === 'ECONNREFUSED' ? ['The host is up, and nothing listens on that port.'] : []),
-      ...(proxyAddress ? [`The path goes through the proxy ${proxyAddress}.`] : []),
-    ],
-    address,
-    host: hostOf(target.server),
-    port: portOf(target.server),
-    stage,
-    reason: message,
-    timedOut: kind === 'timeout',
-    throughProxy: Boolean(proxyAddress),
-  };
-}
-
-/** What happened to the run's own requests, whichever check sent them. */
-function ownRequestFacts({ health, route }: KubeClient): Fact[] {
-  const { requests, rejected, unanswered, isSilent } = health;
-  const seen = { confidence: 'measured' as const, evidence: [] };
-  const ownQueue = { level: null, subject: 'this client', whose: 'of this run', delayed: 0, waiting: 0 };
-  return [
-    { kind: 'unanswered', ...seen, server: route.address, count: unanswered, isSilent },
-    { kind: 'queue-use', ...seen, ...ownQueue, requests, rejected },
-  ];
 }

@@ -1,0 +1,48 @@
+connection:
+  id: apiserver-unresponsive/https://api.example.com
+  code: apiserver-unresponsive
+  severity: critical
+  subject: https://api.example.com
+  namespace: null
+  confidence: measured
+  measure:
+    value: 5
+    unit: requests
+    threshold: 2
+  summary: "The API server has stopped answering: 5 requests in a row timed out, though they need no etcd."
+  evidence:
+    - A network path that has begun to drop packets would look the same.
+  fixes:
+    - description: On a control-plane node, see whether kube-apiserver is short of CPU or memory. On a managed cluster, open the provider's metrics
+      command: sudo crictl stats
+      risk: none
+    - description: Find the clients that load it, from the API server's audit log
+      command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log
+      risk: none
+explain:
+  id: apiserver-unresponsive/the API server
+  code: apiserver-unresponsive
+  severity: warning
+  subject: the API server
+  namespace: null
+  confidence: measured
+  measure:
+    value: 9
+    unit: requests
+    threshold: 2
+  summary: "The API server is not answering in time: it abandons requests that have run out of time."
+  evidence:
+    - "line 2: timeout or abort while handling"
+    - "line 3: http: Handler timeout"
+    - Seen 9 times, from Mar 11 08:15:20 to Mar 11 08:15:49.
+    - The log names resources services, nodes, deployments.apps and others; namespaces search and billing.
+  fixes:
+    - description: See whether it answers now, and what loads it
+      command: kubectl apipressure load
+      risk: none
+    - description: On a control-plane node, see whether kube-apiserver is short of CPU or memory. On a managed cluster, open the provider's metrics
+      command: sudo crictl stats
+      risk: none
+    - description: Find the clients that load it, from the API server's audit log
+      command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log
+      risk: none

@@ -1,0 +1,156 @@
+load:
+  id: costly-lister/pods
+  code: costly-lister
+  severity: warning
+  subject: pods
+  namespace: null
+  confidence: measured
+  measure:
+    value: 18000000
+    unit: bytes/s
+    threshold: 3000000
+  summary: Someone lists pods 90 times a second, at 18.0 MB a second.
+  evidence:
+    - "In 10 s: 900 list requests of 100 objects each, which took the server 18.0 s in all."
+    - "The users are not known: the Priority and Fairness dump showed none of these requests. The audit log names them."
+  fixes:
+    - description: Name the clients, from the API server's audit log
+      command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log --context prod
+      risk: none
+    - description: "In the client: replace the polling with an informer, which lists once and then watches. Until then, poll less often, and narrow the list: an agent on each node needs only fieldSelector=spec.nodeName=NODE."
+files:
+  id: costly-lister/pods
+  code: costly-lister
+  severity: warning
+  subject: pods
+  namespace: null
+  confidence: measured
+  measure:
+    value: 18000000
+    unit: bytes/s
+    threshold: 3000000
+  summary: Someone lists pods 90 times a second, at 18.0 MB a second between 09:59:50 and 10:00:00 UTC.
+  evidence:
+    - "In 10 s: 900 list requests of 100 objects each, which took the server 18.0 s in all."
+    - "The users are not known: metrics name none. The audit log does."
+  fixes:
+    - description: See whether it is still going on
+      command: kubectl apipressure load
+      risk: none
+    - description: Name the clients, from the API server's audit log
+      command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log --since 2026-01-05T09:59:50Z --until 2026-01-05T10:00:00Z
+      risk: none
+    - description: "In the client: replace the polling with an informer, which lists once and then watches. Until then, poll less often, and narrow the list: an agent on each node needs only fieldSelector=spec.nodeName=NODE."
+prometheus:
+  id: costly-lister/pods
+  code: costly-lister
+  severity: warning
+  subject: pods
+  namespace: null
+  confidence: measured
+  measure:
+    value: 18000000
+    unit: bytes/s
+    threshold: 3000000
+  summary: Someone lists pods 90 times a second, at 18.0 MB a second between 09:59:50 and 10:00:00 UTC.
+  evidence:
+    - "In 10 s: 900 list requests of 100 objects each, which took the server 18.0 s in all."
+    - "The users are not known: metrics name none. The audit log does."
+  fixes:
+    - description: See whether it is still going on
+      command: kubectl apipressure load
+      risk: none
+    - description: Name the clients, from the API server's audit log
+      command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log --since 2026-01-05T09:59:50Z --until 2026-01-05T10:00:00Z
+      risk: none
+    - description: "In the client: replace the polling with an informer, which lists once and then watches. Until then, poll less often, and narrow the list: an agent on each node needs only fieldSelector=spec.nodeName=NODE."
+audit:
+  id: costly-lister/pods
+  code: costly-lister
+  severity: warning
+  subject: pods
+  namespace: null
+  confidence: inferred
+  measure:
+    value: 105.263
+    unit: "%"
+    threshold: 50
+  culprit:
+    user: system:serviceaccount:shop:operator
+  summary: system:serviceaccount:shop:operator (operator/2.1) lists pods 1.1 times a second, at 1.0 s each at 2026-01-05 10:00:00 to 10:00:19 UTC.
+  evidence:
+    - It may have begun before what was read. It was still going on at the end.
+    - There were 20 lists and 0 watches. The lists took 20.0 s together.
+  fixes:
+    - description: See whether it is still going on
+      command: kubectl apipressure load
+      risk: none
+    - description: Find its pods, to stop them and start them again a few at a time
+      command: kubectl -n shop get pods --field-selector spec.serviceAccountName=operator -o wide
+      risk: none
+    - description: Limit its list requests for pods to one at a time with a FlowSchema; the rest get 429
+      command: |-
+        kubectl apply -f - <<'EOF'
+        apiVersion: flowcontrol.apiserver.k8s.io/v1
+        kind: PriorityLevelConfiguration
+        metadata: {name: apipressure-limit-operator-f471e3,
+          labels: {app.kubernetes.io/managed-by: apipressure}}
+        spec:
+          type: Limited
+          limited: {nominalConcurrencyShares: 0, borrowingLimitPercent: 0,
+            limitResponse: {type: Reject}}
+        ---
+        apiVersion: flowcontrol.apiserver.k8s.io/v1
+        kind: FlowSchema
+        metadata: {name: apipressure-limit-operator-f471e3,
+          labels: {app.kubernetes.io/managed-by: apipressure}}
+        spec:
+          priorityLevelConfiguration: {name: apipressure-limit-operator-f471e3}
+          matchingPrecedence: 51
+          distinguisherMethod: {type: ByUser}
+          rules:
+          - subjects:
+            - {kind: ServiceAccount, serviceAccount: {namespace: "shop", name: "operator"}}
+            resourceRules:
+            - {verbs: [list], apiGroups: [""],
+               resources: ["pods"], namespaces: ["*"], clusterScope: true}
+        EOF
+      risk: reversible
+      undo: kubectl delete flowschema,prioritylevelconfiguration apipressure-limit-operator-f471e3 --ignore-not-found
+    - description: If the requests come one at a time, no limit slows it. If you can do without its list requests for pods, block them
+      command: |-
+        kubectl apply -f - <<'EOF'
+        apiVersion: flowcontrol.apiserver.k8s.io/v1
+        kind: PriorityLevelConfiguration
+        metadata: {name: apipressure-block-operator-f471e3,
+          labels: {app.kubernetes.io/managed-by: apipressure}}
+        spec:
+          type: Limited
+          limited: {nominalConcurrencyShares: 0, borrowingLimitPercent: 0,
+            limitResponse: {type: Queue, queuing: {queues: 1, handSize: 1, queueLengthLimit: 1}}}
+        ---
+        apiVersion: flowcontrol.apiserver.k8s.io/v1
+        kind: FlowSchema
+        metadata: {name: apipressure-block-operator-f471e3,
+          labels: {app.kubernetes.io/managed-by: apipressure}}
+        spec:
+          priorityLevelConfiguration: {name: apipressure-block-operator-f471e3}
+          matchingPrecedence: 50
+          distinguisherMethod: {type: ByUser}
+          rules:
+          - subjects:
+            - {kind: ServiceAccount, serviceAccount: {namespace: "shop", name: "operator"}}
+            resourceRules:
+            - {verbs: [list], apiGroups: [""],
+               resources: ["pods"], namespaces: ["*"], clusterScope: true}
+        EOF
+      risk: reversible
+      undo: kubectl delete flowschema,prioritylevelconfiguration apipressure-block-operator-f471e3 --ignore-not-found
+    - description: "In the client: replace the polling with an informer, which lists once and then watches. Until then, poll less often, and narrow the list: an agent on each node needs only fieldSelector=spec.nodeName=NODE."
+  incidents:
+    - from: 2026-01-05T10:00:00Z
+      to: 2026-01-05T10:00:19Z
+      severity: warning
+      summary: system:serviceaccount:shop:operator (operator/2.1) lists pods 1.1 times a second, at 1.0 s each at 2026-01-05 10:00:00 to 10:00:19 UTC.
+      culprit:
+        user: system:serviceaccount:shop:operator

@@ -1,0 +1,191 @@
+storage:
+  id: etcd-full/etcd
+  code: etcd-full
+  severity: warning
+  subject: etcd
+  namespace: null
+  confidence: measured
+  measure:
+    value: 93.132
+    unit: "%"
+    threshold: 80
+  summary: etcd's database file is 1.0 GB, 93% of its quota of 1.1 GB.
+  evidence:
+    - About 900 MB of it is history and free pages, which only compaction and defragmenting give back.
+    - That is the file size, free pages included.
+    - At the quota, etcd refuses to create or change anything, until space is freed and its alarm is disarmed.
+  fixes:
+    - description: While writes still work, stop the writer and delete what has piled up. See what that is
+      command: kubectl apipressure storage --context prod
+      risk: none
+    - description: On an etcd member (with etcd's certificate flags), take a snapshot and drop the history
+      command: etcdctl snapshot save before-compaction.db && etcdctl compact --command-timeout=10m --physical "$(etcdctl endpoint status -w fields | awk '/"Revision"/ {print $3; exit}')"
+      risk: destructive
+    - description: On one member at a time, since it blocks that member, give the space back
+      command: etcdctl defrag --command-timeout=10m
+      risk: destructive
+load:
+  id: etcd-full/etcd
+  code: etcd-full
+  severity: critical
+  subject: etcd
+  namespace: null
+  confidence: inferred
+  measure:
+    value: 30
+    unit: requests
+    threshold: null
+  summary: "etcd is full: 30 of 30 writes failed there, while reads did not."
+  evidence:
+    - At the quota, etcd refuses to create or change anything, until space is freed and its alarm is disarmed.
+  fixes:
+    - description: See what fills it, and stop whatever writes that
+      command: kubectl apipressure storage --context prod
+      risk: none
+    - description: Delete what has piled up. From etcd 3.4.20 and 3.5.7 that works even now, but not for pods or objects with finalizers. It frees no space before the next steps.
+    - description: On an etcd member (with etcd's certificate flags), take a snapshot and drop the history
+      command: etcdctl snapshot save before-compaction.db && etcdctl compact --command-timeout=10m --physical "$(etcdctl endpoint status -w fields | awk '/"Revision"/ {print $3; exit}')"
+      risk: destructive
+    - description: On one member at a time, since it blocks that member, give the space back
+      command: etcdctl defrag --command-timeout=10m
+      risk: destructive
+    - description: Once every member is under its quota, allow writes. If live objects alone exceed it, first raise --quota-backend-bytes
+      command: etcdctl alarm disarm
+      risk: destructive
+    - description: "Delete what could not be deleted before; then compact and defragment again. On a managed cluster only the provider can reach etcd: stop the writer, delete what you can, and open a ticket."
+files:
+  id: etcd-full/etcd
+  code: etcd-full
+  severity: critical
+  subject: etcd
+  namespace: null
+  confidence: inferred
+  measure:
+    value: 30
+    unit: requests
+    threshold: null
+  summary: "etcd is full: 30 of 30 writes failed there, while reads did not between 09:59:50 and 10:00:00 UTC."
+  evidence:
+    - At the quota, etcd refuses to create or change anything, until space is freed and its alarm is disarmed.
+  fixes:
+    - description: See whether writes still fail
+      command: kubectl apipressure load
+      risk: none
+    - description: See what fills it, and stop whatever writes that
+      command: kubectl apipressure storage
+      risk: none
+    - description: Delete what has piled up. From etcd 3.4.20 and 3.5.7 that works even now, but not for pods or objects with finalizers. It frees no space before the next steps.
+    - description: On an etcd member (with etcd's certificate flags), take a snapshot and drop the history
+      command: etcdctl snapshot save before-compaction.db && etcdctl compact --command-timeout=10m --physical "$(etcdctl endpoint status -w fields | awk '/"Revision"/ {print $3; exit}')"
+      risk: destructive
+    - description: On one member at a time, since it blocks that member, give the space back
+      command: etcdctl defrag --command-timeout=10m
+      risk: destructive
+    - description: Once every member is under its quota, allow writes. If live objects alone exceed it, first raise --quota-backend-bytes
+      command: etcdctl alarm disarm
+      risk: destructive
+    - description: "Delete what could not be deleted before; then compact and defragment again. On a managed cluster only the provider can reach etcd: stop the writer, delete what you can, and open a ticket."
+prometheus:
+  id: etcd-full/etcd
+  code: etcd-full
+  severity: critical
+  subject: etcd
+  namespace: null
+  confidence: inferred
+  measure:
+    value: 30
+    unit: requests
+    threshold: null
+  summary: "etcd is full: 30 of 30 writes failed there, while reads did not between 09:59:50 and 10:00:00 UTC."
+  evidence:
+    - At the quota, etcd refuses to create or change anything, until space is freed and its alarm is disarmed.
+  fixes:
+    - description: See whether writes still fail
+      command: kubectl apipressure load
+      risk: none
+    - description: See what fills it, and stop whatever writes that
+      command: kubectl apipressure storage
+      risk: none
+    - description: Delete what has piled up. From etcd 3.4.20 and 3.5.7 that works even now, but not for pods or objects with finalizers. It frees no space before the next steps.
+    - description: On an etcd member (with etcd's certificate flags), take a snapshot and drop the history
+      command: etcdctl snapshot save before-compaction.db && etcdctl compact --command-timeout=10m --physical "$(etcdctl endpoint status -w fields | awk '/"Revision"/ {print $3; exit}')"
+      risk: destructive
+    - description: On one member at a time, since it blocks that member, give the space back
+      command: etcdctl defrag --command-timeout=10m
+      risk: destructive
+    - description: Once every member is under its quota, allow writes. If live objects alone exceed it, first raise --quota-backend-bytes
+      command: etcdctl alarm disarm
+      risk: destructive
+    - description: "Delete what could not be deleted before; then compact and defragment again. On a managed cluster only the provider can reach etcd: stop the writer, delete what you can, and open a ticket."
+explain:
+  id: etcd-full/etcd
+  code: etcd-full
+  severity: critical
+  subject: etcd
+  namespace: null
+  confidence: measured
+  measure:
+    value: 0
+    unit: requests
+    threshold: null
+  summary: etcd's NOSPACE alarm is raised, so it refuses writes.
+  evidence:
+    - "line 2: alarm:NOSPACE"
+    - At the quota, etcd refuses to create or change anything, until space is freed and its alarm is disarmed.
+  fixes:
+    - description: See whether writes still fail
+      command: kubectl apipressure load
+      risk: none
+    - description: See what fills it, and stop whatever writes that
+      command: kubectl apipressure storage
+      risk: none
+    - description: Delete what has piled up. From etcd 3.4.20 and 3.5.7 that works even now, but not for pods or objects with finalizers. It frees no space before the next steps.
+    - description: On an etcd member (with etcd's certificate flags), take a snapshot and drop the history
+      command: etcdctl snapshot save before-compaction.db && etcdctl compact --command-timeout=10m --physical "$(etcdctl endpoint status -w fields | awk '/"Revision"/ {print $3; exit}')"
+      risk: destructive
+    - description: On one member at a time, since it blocks that member, give the space back
+      command: etcdctl defrag --command-timeout=10m
+      risk: destructive
+    - description: Once every member is under its quota, allow writes. If live objects alone exceed it, first raise --quota-backend-bytes
+      command: etcdctl alarm disarm
+      risk: destructive
+    - description: "Delete what could not be deleted before; then compact and defragment again. On a managed cluster only the provider can reach etcd: stop the writer, delete what you can, and open a ticket."
+audit:
+  id: etcd-full/etcd
+  code: etcd-full
+  severity: critical
+  subject: etcd
+  namespace: null
+  confidence: measured
+  measure:
+    value: 20
+    unit: requests
+    threshold: null
+  summary: etcd reached its quota and refused 20 writes at 2026-01-05 10:00:00 to 10:00:19 UTC.
+  evidence:
+    - It may have begun before what was read. It was still going on at the end.
+    - 'Refused with "database space exceeded": create pods (20).'
+    - At the quota, etcd refuses to create or change anything, until space is freed and its alarm is disarmed.
+  fixes:
+    - description: See whether writes still fail
+      command: kubectl apipressure load
+      risk: none
+    - description: See what fills it, and stop whatever writes that
+      command: kubectl apipressure storage
+      risk: none
+    - description: Delete what has piled up. From etcd 3.4.20 and 3.5.7 that works even now, but not for pods or objects with finalizers. It frees no space before the next steps.
+    - description: On an etcd member (with etcd's certificate flags), take a snapshot and drop the history
+      command: etcdctl snapshot save before-compaction.db && etcdctl compact --command-timeout=10m --physical "$(etcdctl endpoint status -w fields | awk '/"Revision"/ {print $3; exit}')"
+      risk: destructive
+    - description: On one member at a time, since it blocks that member, give the space back
+      command: etcdctl defrag --command-timeout=10m
+      risk: destructive
+    - description: Once every member is under its quota, allow writes. If live objects alone exceed it, first raise --quota-backend-bytes
+      command: etcdctl alarm disarm
+      risk: destructive
+    - description: "Delete what could not be deleted before; then compact and defragment again. On a managed cluster only the provider can reach etcd: stop the writer, delete what you can, and open a ticket."
+  incidents:
+    - from: 2026-01-05T10:00:00Z
+      to: 2026-01-05T10:00:19Z
+      severity: critical
+      summary: etcd reached its quota and refused 20 writes at 2026-01-05 10:00:00 to 10:00:19 UTC.
