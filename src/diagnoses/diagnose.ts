@@ -14,7 +14,7 @@ export interface DiagnoseSettings extends DiagnosisContext {
 const OPENINGS = { measured: '', inferred: '', likely: 'Probably: ', guess: 'A guess: ' };
 
 /** What the diagnoses that take this kind of fact make of it. */
-export function verdictsOn(fact: Fact, settings: DiagnoseSettings): [FindingCode, Verdict][] {
+function verdictsOn(fact: Fact, settings: DiagnoseSettings): [FindingCode, Verdict][] {
   return FINDING_CODES.flatMap((code): [FindingCode, Verdict][] => {
     const { takes, diagnose }: Diagnosis = DIAGNOSES[code];
     const limits = settings.thresholds[code];

@@ -12,7 +12,7 @@ import { CONNECTION, type Report } from '../report/model.ts';
 import type { Check, CheckSpec, CollectContext, FollowUp } from '../sources/contract.ts';
 import { commandsFor } from '../text/shell.ts';
 import type { Policy } from './assemble.ts';
-import { type Conclusion, conclude, type Observed, type Setting, verdictFinder } from './conclude.ts';
+import { type Conclusion, conclude, type Observed, type Setting } from './conclude.ts';
 import { connectionFacts } from './connection-facts.ts';
 import { type Limits, Run } from './run.ts';
 import type { RunState } from './run-state.ts';
@@ -67,7 +67,6 @@ export abstract class ClusterRun<Plan extends ClusterPlan> extends Run<Plan> {
       contextNamespace: client.route.target.namespace,
       serverVersion: this.serverVersion,
       thresholds: this.plan.thresholds,
-      verdictOn: verdictFinder(this.setting()),
       signal: this.stopper.signal,
       progress: (activity) => state.progress(spec, activity),
       preview: (unfinished) => state.preview(spec, { ...soFar(unfinished), findings: [] }, check),

@@ -1,12 +1,6 @@
 import { unique } from '../collections.ts';
 import type { Diagnosed } from '../diagnoses/causes.ts';
-import {
-  type DiagnoseSettings,
-  demoteDoubtful,
-  diagnoseAll,
-  verdictsOn,
-  withoutRepeats,
-} from '../diagnoses/diagnose.ts';
+import { type DiagnoseSettings, demoteDoubtful, diagnoseAll, withoutRepeats } from '../diagnoses/diagnose.ts';
 import type { Problem } from '../kube/problem.ts';
 import type { CheckResult } from '../report/model.ts';
 import type { Analysis, AnalyzeContext, Assessment, FactWindow } from '../sources/contract.ts';
@@ -20,7 +14,7 @@ export interface Conclusion {
   findings: Diagnosed[];
 }
 
-export type Setting = DiagnoseSettings & Omit<AnalyzeContext, 'verdictOn'>;
+export type Setting = DiagnoseSettings & AnalyzeContext;
 
 /** What a source observed, and the reads that failed meanwhile. */
 export interface Observed {
@@ -30,7 +24,7 @@ export interface Observed {
 
 /** From an observation to a status, notes, data and findings. Every source goes through here. */
 export function conclude(name: string, analysis: Analysis, observed: Observed, setting: Setting): Conclusion {
-  const assessment = analysis.analyze(observed.observation, { ...setting, verdictOn: verdictFinder(setting) });
+  const assessment = analysis.analyze(observed.observation, setting);
   const gaps = [...assessment.gaps, ...unexplained(observed.failedReads ?? [], assessment)];
   const status =
     assessment.data === null || assessment.sawNothing ? 'failed' : gaps.length > 0 ? 'partial' : 'complete';
@@ -46,10 +40,6 @@ export function conclude(name: string, analysis: Analysis, observed: Observed, s
   const finished = assessment.finish?.(findings, incidents);
   const notes = unique([...gaps, ...assessment.notes, ...(finished?.notes ?? [])]);
   return { result: plainDeep({ status, notes, data: finished?.data ?? assessment.data ?? {} }), findings };
-}
-
-export function verdictFinder(setting: Setting): AnalyzeContext['verdictOn'] {
-  return (fact, code) => verdictsOn(fact, setting).find(([raised]) => raised === code)?.[1];
 }
 
 /** A check that says nothing of a failed read cannot be complete. */

@@ -1,6 +1,5 @@
 import type { ZodType } from 'zod';
 import type { Diagnosed } from '../diagnoses/causes.ts';
-import type { Verdict } from '../diagnoses/diagnosis.ts';
 import type { Fact, FindingCode, Thresholds } from '../diagnoses/list.ts';
 import type { ReadContext } from '../inventory/context.ts';
 import type { Readiness } from '../kube/preflight.ts';
@@ -72,9 +71,8 @@ export interface CollectContext<Options> extends ReadContext {
   contextNamespace: string;
   /** The user named this check, so it may look further than under plain `check`. */
   byName: boolean;
-  /** These two are for choosing what to look at more closely. */
+  /** For measuring, as in `AnalyzeContext`. */
   thresholds: Thresholds;
-  verdictOn: AnalyzeContext['verdictOn'];
   servers: ApiServers;
   /** `/readyz` at the start of the run. */
   readiness: Readiness;
@@ -105,8 +103,6 @@ export interface VerdictSoFar {
 export interface AnalyzeContext {
   /** For measuring, such as counting what took longer than a limit. Only diagnoses judge by them. */
   thresholds: Thresholds;
-  /** What a diagnosis makes of a fact, for marking a row of a table. */
-  verdictOn(fact: Fact, code: FindingCode): Verdict | undefined;
   commands: Commands;
   /** When the observation was finished, in milliseconds on the server's clock. */
   now: number;

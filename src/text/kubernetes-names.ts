@@ -82,3 +82,9 @@ export function flowControlVersion(serverVersion: string | null): string {
   if (minor >= 26) return 'v1beta3';
   return minor >= 23 ? 'v1beta2' : 'v1beta1';
 }
+
+/** A verb as the metrics write it: `update` is PUT there. */
+export function metricVerbOf(verb: string): string {
+  if (verb === 'create') return 'POST';
+  return verb === 'update' ? 'PUT' : verb.toUpperCase();
+}

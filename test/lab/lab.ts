@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type AnyObject, Api } from './api.ts';
 import { type Authority, createAuthority } from './certificates.ts';
 import {
@@ -91,6 +92,16 @@ export class Lab {
     const added = await this.launchApiServer(flags);
     this.apiServers.push(added);
     return added;
+  }
+
+  /** Waits for the API server's first count of its objects, which by default comes a minute after it starts. */
+  async untilCounted(): Promise<void> {
+    const hasCounts = async (): Promise<boolean> => {
+      const { stdout } = await this.kubectl(['get', '--raw', '/metrics']);
+      if (/^(?:apiserver_(?:storage|resource)_objects|etcd_object_counts)\{.*\} [1-9]/m.test(stdout)) return true;
+      return sleep(2000, false);
+    };
+    await eventually('the objects to be counted', hasCounts, 150_000);
   }
 
   /** Starts kube-controller-manager. `--controllers=…` keeps it light, and keeps it from undoing what a test stages. */

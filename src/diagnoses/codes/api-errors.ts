@@ -1,3 +1,4 @@
+import { metricVerbOf } from '../../text/kubernetes-names.ts';
 import { formatCount } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
 import { type Attributed, culpritOf } from '../facts/client.ts';
@@ -15,7 +16,7 @@ export const apiErrors = defineDiagnosis({
   title: 'Requests keep failing with server errors',
   meaning: 'The API server answers one kind of request with 5xx, and no other finding says why.',
   subject: 'the verb and resource',
-  rule: 'By the share of the requests of one verb and resource that fail. Left out where another finding explains it.',
+  rule: 'A warning when `minimumCount` and `warningPercent` of the requests of one verb and resource fail, and critical from `criticalPercent`. Left out where another finding explains it.',
   thresholds: {
     warningPercent: { default: 10, about: 'The percentage that fails, for a warning' },
     criticalPercent: { default: 50, about: 'The percentage that fails, for a critical finding' },
@@ -30,7 +31,7 @@ export const apiErrors = defineDiagnosis({
     return {
       severity: percent >= criticalPercent ? 'critical' : 'warning',
       subject: `${verb} ${resource}`,
-      key: [verb, resource],
+      key: [metricVerbOf(verb), resource],
       summary: `${formatCount(errors)} of ${formatCount(count)} ${verb} ${resource} requests failed with a server error`,
       measure: { value: percent, unit: '%', threshold: warningPercent },
       culprit: culpritOf(fact),

@@ -1,3 +1,4 @@
+import { metricVerbOf } from '../../text/kubernetes-names.ts';
 import { formatCount, formatMs, formatSeconds } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen, type Verdict } from '../diagnosis.ts';
 import type { TimedReads } from '../facts/timed-reads.ts';
@@ -35,7 +36,7 @@ export const apiSlow = defineDiagnosis({
   title: 'Requests miss the latency objective',
   meaning: 'Requests take longer than the Kubernetes SLOs allow, so clients time out and controllers fall behind.',
   subject: 'the verb and resource',
-  rule: 'Warning when over 1% of the requests of one verb and resource miss their objective, critical from half. Time in admission webhooks does not count.',
+  rule: 'A warning when `minimumCount` and over `warningPercent` of the requests of one verb and resource miss their objective, and critical from `criticalPercent`. Without metrics, by the tool\'s own timed reads. Time in admission webhooks does not count.',
   thresholds: {
     objectSeconds: { default: 1, about: "The objective for one object, in seconds (Kubernetes' SLO)" },
     listSeconds: { default: 30, about: "The objective for a list, in seconds (Kubernetes' SLO)" },
@@ -54,7 +55,7 @@ export const apiSlow = defineDiagnosis({
     return {
       severity: percent >= criticalPercent ? 'critical' : 'warning',
       subject: `${verb} ${resource}`,
-      key: [verb, resource],
+      key: [metricVerbOf(verb), resource],
       summary: `${formatCount(slow)} of ${formatCount(count)} ${verb} ${resource} requests took over ${objective}`,
       measure: { value: percent, unit: '%', threshold: warningPercent },
       explanation: [`The objective is ${100 - warningPercent}% within ${objective}.`],

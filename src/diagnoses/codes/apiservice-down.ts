@@ -21,7 +21,7 @@ export const apiserviceDown = defineDiagnosis({
   title: 'An aggregated API is unavailable',
   meaning: 'Discovery fails for its group, deleted namespaces stay Terminating, and whatever uses that API stops.',
   subject: 'the APIService',
-  rule: 'Warning, when its Available condition is not true or a log shows its discovery failing.',
+  rule: 'Warning, when its Available condition is not true, the metrics say so, or a log shows its discovery failing.',
   causes: sharing('service', 'namespace-stuck', 'api-errors'),
   takes: ['unavailable-apiservice'],
   diagnose: ({ name, service, reason, seconds }: UnavailableService) => ({

@@ -26,7 +26,7 @@ export const controllerManagerDown = defineDiagnosis({
   title: 'kube-controller-manager is not working',
   meaning: 'Nothing creates or replaces pods, collects garbage, removes finished Jobs or deletes namespaces.',
   subject: 'its Lease',
-  rule: "Critical when its Lease has run out by the server's clock; a warning when it keeps changing hands. A Lease that is hidden or absent, as on some managed clusters, is no finding.",
+  rule: "Critical when its Lease ran out over `graceSeconds` ago, by the server's clock; a warning when it has lately changed hands `warningChanges` times. A Lease that is hidden or absent, as on some managed clusters, is no finding.",
   thresholds: {
     graceSeconds: { default: 5, about: 'How long past its duration the Lease still counts as fresh, in seconds' },
     warningChanges: { default: 3, about: 'Changes of its holder within 15 minutes' },

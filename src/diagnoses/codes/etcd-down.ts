@@ -8,7 +8,7 @@ export const etcdDown = defineDiagnosis({
   title: 'etcd is down',
   meaning: 'etcd is not running, cannot be reached or has no quorum. The API server cannot start or serve without it.',
   subject: "the member's address, or etcd",
-  rule: 'Critical where connections to it fail or a member cannot start; a warning where only a peer is unreachable. Info beside etcd-full.',
+  rule: 'Critical where connections to it fail, or a member cannot start or is damaged; a warning where only a peer is unreachable. Info beside etcd-full.',
   causes: ['etcd-slow', 'api-not-ready', ...OUTAGE_SYMPTOMS],
   takes: ['etcd-failures'],
   diagnose(fact: Errors<'etcd-failures'>) {

@@ -38,7 +38,7 @@ export const etcdSlow = defineDiagnosis({
   title: 'etcd is slow',
   meaning: 'Every write and every uncached read waits for etcd, so leases expire and watchers fall behind.',
   subject: 'etcd',
-  rule: "A warning when half of the reads and writes of one object are slow, or some stall; critical when half stall, or requests time out. Each takes `minimumCount` requests; where the number of all is not known, so many slow ones, stalls or warnings of etcd's own within a minute suffice. In an excerpt one stall, timeout or warning is a warning.",
+  rule: "A warning when half of the reads and writes of one object are slow, or some stall; critical when half stall, or requests time out. Each takes `minimumCount` requests; where the number of all is not known, so many slow ones, stalls or warnings of etcd's own within a minute suffice. In an excerpt one stall, timeout or warning is a warning. Where the metrics have too few requests, by how much longer the tool's own reads take when they reach etcd.",
   thresholds: {
     warningSeconds: { default: 0.1, about: 'A slow request, in seconds; etcd logs a warning from the same time' },
     criticalSeconds: { default: 1, about: 'A stalled request, in seconds' },

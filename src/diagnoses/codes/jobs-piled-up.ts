@@ -19,7 +19,7 @@ export const jobsPiledUp = defineDiagnosis({
   meaning:
     'Nothing is removing these Jobs. With their pods and ConfigMaps they take etcd storage and API server memory, and slow every list of them.',
   subject: 'cluster, or the -n namespace',
-  rule: 'Warning from 250 unreaped Jobs, critical from 10,000. Jobs that outlive their TTL count too.',
+  rule: 'A warning from `warningCount` unreaped Jobs, and critical from `criticalCount`. Jobs that outlive their TTL count too.',
   thresholds: {
     warningCount: { default: 250, about: 'Finished Jobs that nothing is removing, from which to warn.' },
     criticalCount: { default: 10000, about: 'Such Jobs from which the finding is critical.' },

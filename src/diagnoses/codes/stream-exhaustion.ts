@@ -23,7 +23,7 @@ export const streamExhaustion = defineDiagnosis({
   meaning:
     'A kubelet before 1.14 watches each ConfigMap and Secret of its pods, finished ones too, on one connection. When that is full it cannot report its status, and the node goes NotReady.',
   subject: 'the node; in a log, the server',
-  rule: "Warning where the watches of a kubelet before 1.14 reach warningPercent of the server's stream limit. Critical at the limit, or where a client's requests fail for lack of a stream.",
+  rule: "Warning where the watches of a kubelet before 1.14 reach `warningPercent` of the server's stream limit. Critical at the limit, or where a client's requests fail for lack of a stream.",
   thresholds: { warningPercent: { default: 80, about: 'Percent of the stream limit from which to warn.' } },
   causes: sharing('resource', 'lease-lost'),
   takes: ['stream-use'],

@@ -16,7 +16,7 @@ export const watchLoop = defineDiagnosis({
   meaning:
     'A client whose watch ends at once opens the next from the same resource version. It gets no events, and each try is authenticated, authorized and queued.',
   subject: 'the resource',
-  rule: 'By the rate of watches that end within `briefSeconds` and come with no list.',
+  rule: 'A warning from `warningPerSecond` and `minimumCount` watches that end within `briefSeconds` and come with no list. Critical from `criticalPerSecond`.',
   thresholds: {
     briefSeconds: { default: 2, about: 'The longest life of a watch that counts as ending at once, in seconds' },
     warningPerSecond: { default: 5, about: 'Such watches a second, for a warning' },

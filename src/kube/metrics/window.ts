@@ -1,4 +1,5 @@
 import { compact, sum } from '../../collections.ts';
+import { metricVerbOf } from '../../text/kubernetes-names.ts';
 import type { Problem } from '../problem.ts';
 import type { LoggedRequest } from '../transport/request-log.ts';
 import { type Activity, activitySince, mergeReadings, type Reading, type State, sumOf } from './reading.ts';
@@ -86,13 +87,11 @@ export function metricsBetween(
   return { ...NO_METRICS, state, window, servers: spans.map(({ figures }) => figures) };
 }
 
-const METRIC_VERBS: Record<string, string> = { create: 'POST', update: 'PUT' };
-
 export function ownRequests(entries: readonly LoggedRequest[]): OwnRequest[] {
   return entries.map(({ info: { verb, group, resource, subresource, path }, target, outcome, ms, bytes }) => {
     const name = resource ? `${resource}${group && `.${group}`}${subresource && `/${subresource}`}` : path;
     return {
-      key: `${METRIC_VERBS[verb] ?? verb.toUpperCase()} ${name}`,
+      key: `${metricVerbOf(verb)} ${name}`,
       status: typeof outcome === 'number' ? outcome : null,
       ms: Math.round(ms),
       ...(verb === 'list' && { bytes, limit: Number(/[?&]limit=(\d+)/.exec(target)?.[1] ?? 0) }),

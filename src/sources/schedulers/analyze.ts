@@ -56,7 +56,7 @@ function notesOn(schedulers: readonly Scheduler[], { problems, crashes, pendingF
   ]);
 }
 
-function verdictOn({ crashing, stranded, aliveBy, pods }: Scheduler): SchedulerRow['state'] {
+function rowStateOf({ crashing, stranded, aliveBy, pods }: Scheduler): SchedulerRow['state'] {
   if (crashing.length > 0) return 'crashing';
   if (aliveBy) return 'alive';
   if (pods.some(({ ready }) => ready)) return 'running';
@@ -69,7 +69,7 @@ function rowOf(scheduler: Scheduler, { at }: Observed): SchedulerRow {
   const named = ({ namespace, name }: Named): Named => ({ namespace, name });
   return {
     name: scheduler.name,
-    state: verdictOn(scheduler),
+    state: rowStateOf(scheduler),
     strandedPods: stranded,
     waitingPods: scheduler.fresh + scheduler.overdue - stranded,
     unschedulablePods: scheduler.unschedulable,

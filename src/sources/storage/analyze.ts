@@ -4,9 +4,10 @@ import type { Fact } from '../../diagnoses/list.ts';
 import { DEFINITIONS_NAME } from '../../kube/resources.ts';
 import { isControlPlane, splitResource } from '../../text/kubernetes-names.ts';
 import { formatBytes, formatCount, formatList, plural, rounded } from '../../text/quantities.ts';
-import { type AnalyzeContext, type Assessment, nothingSeen } from '../contract.ts';
+import { type Assessment, nothingSeen } from '../contract.ts';
 import { whatFills } from '../etcd-quota.ts';
 import type { Breakdown, Share, StorageData, StorageObservation, StoredRow } from './data.ts';
+import { MANY_OBJECTS } from './read/stored-resources.ts';
 
 const MOST_ROWS = 200;
 /** With more objects of unknown size than this share, the rest of the database cannot be told. */
@@ -16,15 +17,13 @@ export const HAVE_OWN_CHECK: ReadonlySet<string> = new Set(['jobs.batch', 'confi
 /** Kubernetes' limit of pods on a node. */
 const PODS_PER_NODE = 110;
 
-export type Counted = Pick<StorageObservation, 'resources' | 'breakdowns' | 'quotaBytes' | 'databaseBytes'>;
-
 export function largestFirst(a: StoredRow, b: StoredRow): number {
   // An object of unknown size is taken to be small.
   const weight = ({ bytes, count }: StoredRow): number => bytes ?? 1000 * count;
   return weight(b) - weight(a) || a.resource.localeCompare(b.resource);
 }
 
-export function analyze(observation: StorageObservation, { verdictOn }: AnalyzeContext): Assessment<StorageData> {
+export function analyze(observation: StorageObservation): Assessment<StorageData> {
   const { databaseBytes, quotaBytes, definitionGroups, failingWrites, metricsProblem } = observation;
   const resources = observation.resources.toSorted(largestFirst);
   if (resources.length === 0 && metricsProblem)
@@ -70,17 +69,21 @@ export function analyze(observation: StorageObservation, { verdictOn }: AnalyzeC
     },
   ]);
 
-  const elsewhere = piles
-    .filter((pile) => HAVE_OWN_CHECK.has(pile.resource) && verdictOn(pile, 'object-pile')?.onlyAsCause === false)
-    .map(({ resource }) => `For the pile of ${resource}, run: kubectl apipressure ${splitResource(resource).plural}`);
+  const elsewhere = resources
+    .slice(0, 1)
+    .filter(({ resource, count }) => HAVE_OWN_CHECK.has(resource) && count >= MANY_OBJECTS)
+    .map(({ resource }) => `To break ${resource} down, run: kubectl apipressure ${splitResource(resource).plural}`);
   const { gaps, notes } = remarksOn(observation);
   const shown = resources.slice(0, MOST_ROWS);
   const data = { databaseBytes, quotaBytes, notLiveBytes, resources: shown, definitions, definitionGroups, breakdowns };
   return { gaps, notes: [...notes, ...elsewhere], data, facts };
 }
 
-export function storedFact({ resource, count, bytes, bytesEstimated }: StoredRow, counted: Counted): StoredResource {
-  const { resources, breakdowns, quotaBytes, databaseBytes } = counted;
+function storedFact(
+  { resource, count, bytes, bytesEstimated }: StoredRow,
+  observation: StorageObservation,
+): StoredResource {
+  const { resources, breakdowns, quotaBytes, databaseBytes } = observation;
   const breakdown = breakdowns.find((one) => one.resource === resource);
   const countOf = (name: string): number => resources.find((one) => one.resource === name)?.count ?? 0;
   const mostOf = (shares?: readonly Share[]): string | undefined => shares?.find((one) => 2 * one.count > count)?.name;
@@ -125,7 +128,7 @@ function describe({ count, read, families, owners, managers, createdPerDay }: Br
 }
 
 function remarksOn(observation: StorageObservation): Pick<Assessment, 'gaps' | 'notes'> {
-  const { metricsProblem, unknown, unread, spared, secretsWithheld, uncounted } = observation;
+  const { metricsProblem, unknown, unread, spared, secretsWithheld, uncounted, isCutShort } = observation;
   const notRead = (isGap: boolean): string | false => {
     const failures = unread.filter(({ needed, resource }) => (needed || resource === 'secrets') === isGap);
     const reasons = unique(failures.map(({ resource, problem }) => `${resource} (${problem.message})`));
@@ -141,11 +144,9 @@ function remarksOn(observation: StorageObservation): Pick<Assessment, 'gaps' | '
     notRead(true),
     spared && 'The server is throttling or not ready, so nothing was broken down. To list anyway, add --full.',
     secretsWithheld && 'Secrets are only counted. To break them down from their metadata, add --secrets.',
-  ]);
-  const notes = compact([
     uncounted &&
       'The API server has not counted its objects yet, so these are only those created since it started. Run storage by itself to count by lists.',
-    notRead(false),
+    isCutShort && 'The run was stopped before anything was broken down.',
   ]);
-  return { gaps, notes };
+  return { gaps, notes: compact([notRead(false)]) };
 }

@@ -4,10 +4,10 @@ import { EMPTY_READING, sumOf } from '../../kube/metrics/reading.ts';
 import { NO_METRICS } from '../../kube/metrics/window.ts';
 import { failingWrites, isStoredWrite } from '../../kube/metrics/writes.ts';
 import type { KubeObject } from '../../kube/objects.ts';
-import { DEFINITIONS, DEFINITIONS_NAME } from '../../kube/resources.ts';
+import { DEFINITIONS } from '../../kube/resources.ts';
 import { splitResource } from '../../text/kubernetes-names.ts';
-import type { Check, CollectContext } from '../contract.ts';
-import { analyze, type Counted, HAVE_OWN_CHECK, largestFirst, storedFact } from './analyze.ts';
+import type { Check, CollectContext, VerdictSoFar } from '../contract.ts';
+import { analyze, HAVE_OWN_CHECK, largestFirst } from './analyze.ts';
 import { type StorageData, type StorageObservation, type StoredRow, storageDataSchema } from './data.ts';
 import { MANY_OBJECTS, StoredResources } from './read/stored-resources.ts';
 import { view } from './view.ts';
@@ -38,7 +38,7 @@ export const storageCheck: Check<StorageOptions, StorageObservation, StorageData
   view,
 };
 
-/** Takes counts and sizes from the metrics, and asks the server only about what may be a pile. */
+/** Takes counts and sizes from the metrics, and after the verdict breaks down what has piled up. */
 async function collect(context: Context): Promise<StorageObservation> {
   const { servers, byName, progress } = context;
   const { resource: asked, secrets, quotaBytes } = context.options;
@@ -57,26 +57,37 @@ async function collect(context: Context): Promise<StorageObservation> {
 
   const candidates = asked === null ? [] : resolveName(asked, unique([...stored.names(), 'secrets']));
   const unknown = asked !== null && candidates.length !== 1 ? { name: asked, candidates } : undefined;
-  const counted = { resources: [...stored.rows.values()], breakdowns: [], quotaBytes, databaseBytes };
-  const resolved = unknown ? [] : candidates;
-  const named = asked === null ? largestPiles(counted, thorough, context) : resolved;
-  const piles = secrets ? unique([...named, 'secrets']) : named.filter((name) => name !== 'secrets');
-  const spared = piles.length > 0 && context.spareServer();
-  const breakdowns = spared ? [] : await stored.readPiles(piles, asked !== null);
-  const definitionGroups = await groupDefinitions(context, stored.rows);
-
-  // Under `check`, `load` looks for a full etcd.
-  const looksForFull = byName && writesHaveFailed;
-  if (looksForFull) progress('seeing whether writes still fail');
-  const { window } = looksForFull ? await servers.window(FULL_WINDOW_SECONDS) : NO_METRICS;
-  return {
-    ...{ quotaBytes, databaseBytes, breakdowns, definitionGroups, metricsProblem, unknown, spared },
+  const observed = (): StorageObservation => ({
+    quotaBytes,
+    databaseBytes,
+    metricsProblem,
+    unknown,
     resources: [...stored.rows.values()].filter(({ count }) => count > 0),
+    breakdowns: [],
+    definitionGroups: [],
     unread: stored.unread,
-    uncounted: stored.isUncounted && !byName,
+    spared: false,
+    uncounted: stored.isUncounted && !byName && !metricsProblem,
     secretsWithheld: candidates.includes('secrets') && !secrets,
-    failingWrites: window ? failingWrites(window.activity) : undefined,
-  };
+  });
+
+  context.afterVerdict(async ({ findings }) => {
+    const resolved = unknown ? [] : candidates;
+    const named = asked === null ? largestPiles(observed().resources, findings, thorough, context) : resolved;
+    const piles = secrets ? unique([...named, 'secrets']) : named.filter((name) => name !== 'secrets');
+    const spared = piles.length > 0 && context.spareServer();
+    const breakdowns = spared ? [] : await stored.readPiles(piles, asked !== null);
+    const hasManyKinds = findings.some(({ fact }) => fact.kind === 'definitions');
+    const definitionGroups = hasManyKinds && !context.spareServer() ? await groupDefinitions(context, stored.rows) : [];
+
+    // Under `check`, `load` looks for a full etcd.
+    const looksForFull = byName && writesHaveFailed;
+    if (looksForFull) progress('seeing whether writes still fail');
+    const { window } = looksForFull ? await servers.window(FULL_WINDOW_SECONDS) : NO_METRICS;
+    const failing = window ? failingWrites(window.activity) : undefined;
+    return { ...observed(), spared, breakdowns, definitionGroups, failingWrites: failing };
+  });
+  return { ...observed(), isCutShort: true };
 }
 
 /** As kubectl takes it: with or without its group, in the plural or the singular. */
@@ -90,12 +101,18 @@ export function resolveName(asked: string, names: readonly string[]): string[] {
   return matches.some((name) => forms.includes(name)) ? matches.filter((name) => forms.includes(name)) : matches;
 }
 
-function largestPiles(counted: Counted, thorough: boolean, { verdictOn, byName, options }: Context): string[] {
-  const isWorthReading = (row: StoredRow): boolean => {
-    const verdict = verdictOn(storedFact(row, counted), 'object-pile');
-    return (verdict !== undefined && (thorough || !verdict.onlyAsCause)) || (byName && row.count >= MANY_OBJECTS);
-  };
-  return counted.resources
+function largestPiles(
+  resources: readonly StoredRow[],
+  findings: VerdictSoFar['findings'],
+  thorough: boolean,
+  { byName, options }: Context,
+): string[] {
+  const piles = findings
+    .filter(({ fact, verdict }) => fact.kind === 'stored-resource' && (thorough || !verdict?.onlyAsCause))
+    .map(({ finding }) => finding.subject);
+  const isWorthReading = ({ resource, count }: StoredRow): boolean =>
+    piles.includes(resource) || (byName && count >= MANY_OBJECTS);
+  return resources
     .toSorted(largestFirst)
     .filter(isWorthReading)
     .map(({ resource }) => resource)
@@ -103,13 +120,11 @@ function largestPiles(counted: Counted, thorough: boolean, { verdictOn, byName, 
     .slice(0, MOST_PILES);
 }
 
-/** Which API groups bring the most kinds. Nothing is read unless there are many. */
+/** Which API groups bring the most kinds. */
 async function groupDefinitions(
   context: Context,
   rows: Map<string, StoredRow>,
 ): Promise<StorageData['definitionGroups']> {
-  const { infoCount, warningCount } = context.thresholds['crd-count-high'];
-  if ((rows.get(DEFINITIONS_NAME)?.count ?? 0) < Math.min(infoCount, warningCount) || context.spareServer()) return [];
   const names: string[] = [];
   await context.lists.scan<KubeObject>(DEFINITIONS, { metadataOnly: true, optional: true }, ({ metadata }) =>
     names.push(metadata?.name ?? ''),

@@ -64,4 +64,6 @@ export interface StorageObservation
   /** The server has no counts yet, so only what was created since it started is known. */
   uncounted?: boolean;
   secretsWithheld: boolean;
+  /** Only the counts were taken. */
+  isCutShort?: boolean;
 }

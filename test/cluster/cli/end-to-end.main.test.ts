@@ -17,7 +17,7 @@ const ALL_COMPLETE = Object.fromEntries(CHECKS.map((name) => [name, 'complete'])
 
 // The tests run in order: the lab is healthy first, and falls ill later.
 describeWith(['kubernetes', 'haproxy'], 'the installed plugin, run by kubectl', () => {
-  const lab = useLab();
+  const lab = useLab({ apiServerFlags: ['--etcd-count-metric-poll-period=5s'] });
   let installed;
   const plugin = (args, access = {}) => {
     const PATH = `${installed.bin}:${dirname(PLUGIN_NODE)}:${process.env.PATH}`;
@@ -27,6 +27,7 @@ describeWith(['kubernetes', 'haproxy'], 'the installed plugin, run by kubectl', 
 
   beforeAll(async () => {
     installed = await installFromTarball();
+    await lab().untilCounted();
   });
 
   it('is small, and holds only what it runs', () => {

@@ -18,6 +18,7 @@ import { alarmsOf, findingIn } from '../findings.ts';
 describeWith(['kubernetes'], 'a cluster with add-ons and traffic', () => {
   const lab = useLab();
   beforeAll(() => stageOrdinaryCluster(lab(), 600), 400_000);
+  beforeAll(() => lab().untilCounted());
   const report = (args, access = {}) => lab().apipressure([...args, '-o=json'], access);
   const requestsOf = ({ username }) =>
     lab()

@@ -43,7 +43,7 @@ export const watchCut = defineDiagnosis({
   meaning:
     'A balancer, proxy or firewall before the API server ends watches that are quiet, or old. Clients crash, list everything again, or wait for events that never come.',
   subject: 'the server',
-  rule: "Info where the limit is infoSeconds or more; a range counts as its upper end. Otherwise a warning, and critical where client-go's 30 s PINGs do not help: an idle limit under 30 s, a limit on each stream, or a maximum age. Watches that end without an error count only at a fixed age below infoSeconds.",
+  rule: "Info where the limit is `infoSeconds` or more; a range counts as its upper end. Otherwise a warning, and critical where client-go's 30 s PINGs do not help: an idle limit under 30 s, a limit on each stream, or a maximum age. Watches that end without an error count only at a fixed age below `infoSeconds`.",
   thresholds: {
     infoSeconds: { default: 240, about: 'A limit of at least this many seconds is only info.' },
   },

@@ -238,7 +238,7 @@ describe('findings', () => {
       { object },
     ],
     ['event-flood/events', spread(600, 20, () => ({ verb: 'create', resource: 'events', group: 'events.k8s.io' })), {}],
-    ['api-errors/get/secrets', spread(20, 1, () => ({ resource: 'secrets', code: 500 })), {}],
+    ['api-errors/GET/secrets', spread(20, 1, () => ({ resource: 'secrets', code: 500 })), {}],
   ])('give %s its culprit', async (id, events, culprit) => {
     const { findings } = await audit([[...STEADY, ...events]]);
     expect(findings.filter(({ causedBy }) => causedBy !== id)).toMatchObject([

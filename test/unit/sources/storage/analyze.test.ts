@@ -31,6 +31,11 @@ it.each([
   expect(judge(resources).findings.map(({ severity, code }) => `${severity} ${code}`)).toEqual(expected);
 });
 
+it('is partial while a restarted server has no counts', () => {
+  expect(judge([row('pods', 3)], { uncounted: true }).status).toBe('partial');
+  expect(judge([row('pods', 3)]).status).toBe('complete');
+});
+
 const REQUESTS = 'certificaterequests.cert-manager.io';
 /** A pile of which one object was read for each age, in hours. */
 function judgePile(count, ages) {
