@@ -4,17 +4,15 @@ import type { Report } from '../report/model.ts';
 import type { SourceSpec } from '../sources/contract.ts';
 import { CHECKS, CONNECTION_SEES, LOG_READERS } from '../sources/list.ts';
 
-function commandThatSees(code: FindingCode): string {
-  const isLive = CONNECTION_SEES.includes(code) || CHECKS.some(({ sees }) => sees.includes(code));
-  const reader = LOG_READERS.find(({ sees }) => sees.includes(code));
-  return reader && !isLive ? reader.name : 'check';
-}
+const COMMANDS = [{ name: 'check', sees: [...CONNECTION_SEES, ...CHECKS.flatMap(({ sees }) => sees)] }, ...LOG_READERS];
+
+const commandThatSees = (code: FindingCode): string => COMMANDS.find(({ sees }) => sees.includes(code))?.name ?? '';
 
 /** The codes that none of a run's sources could see, under a command that can. One that did not run saw nothing. */
 export function notLookedAt(specs: readonly SourceSpec[], checks: Report['checks']): Report['notLookedAt'] {
   const ran = specs.filter(({ name }) => checks[name]?.status !== 'skipped' && checks[name]?.status !== 'failed');
   const isLive = CHECKS.some((check) => specs.includes(check));
   const seen = [...ran.flatMap(({ sees }) => sees), ...(isLive ? CONNECTION_SEES : [])];
-  const unseen = FINDING_CODES.filter((code) => !seen.includes(code));
+  const unseen = FINDING_CODES.filter((code) => !seen.includes(code) && commandThatSees(code));
   return Object.fromEntries(groupBy(unseen, commandThatSees));
 }

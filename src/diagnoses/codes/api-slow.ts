@@ -36,7 +36,7 @@ export const apiSlow = defineDiagnosis({
   title: 'Requests miss the latency objective',
   meaning: 'Requests take longer than the Kubernetes SLOs allow, so clients time out and controllers fall behind.',
   subject: 'the verb and resource',
-  rule: 'A warning when `minimumCount` and over `warningPercent` of the requests of one verb and resource miss their objective, and critical from `criticalPercent`. Without metrics, by the tool\'s own timed reads. Time in admission webhooks does not count.',
+  rule: "A warning when `minimumCount` and over `warningPercent` of the requests of one verb and resource miss their objective, and critical from `criticalPercent`. Without metrics, by the tool's own timed reads. Time in admission webhooks does not count.",
   thresholds: {
     objectSeconds: { default: 1, about: "The objective for one object, in seconds (Kubernetes' SLO)" },
     listSeconds: { default: 30, about: "The objective for a list, in seconds (Kubernetes' SLO)" },

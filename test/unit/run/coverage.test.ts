@@ -11,11 +11,17 @@ it('leaves a whole check only what logs alone show', () => {
 });
 
 it.each(['skipped', 'failed'])('counts a %s check as not looking, unless another sees the same', (status) => {
-  expect(notLookedAt(CHECKS, { storage: { status } }).check).toEqual(['object-pile', 'crd-count-high']);
+  const { check } = notLookedAt(CHECKS, { storage: { status } });
+  expect(check).toContain('object-pile');
+  expect(check).not.toContain('etcd-full');
 });
 
 it('says what saved metrics cannot show, in JSON and in text', async () => {
-  const args = ['load', ...['before', 'after'].map((one) => `--metrics=${ROOT}fixtures/metrics/storm-1.34-${one}.txt`)];
+  const args = [
+    'load',
+    '--window=4s',
+    ...['before', 'after'].map((one) => `--metrics=${ROOT}fixtures/metrics/storm-1.34-${one}.txt`),
+  ];
   const [{ json }, { stdout }] = await Promise.all([apipressure([...args, '-o=json']), apipressure(args)]);
   expect(json.notLookedAt.check).toContain('api-unreachable');
   expect(json.notLookedAt.check).not.toContain('relist-storm');

@@ -59,7 +59,7 @@ prometheus:
       command: kubectl apipressure explain kube-apiserver.log
       risk: none
 audit:
-  id: api-errors/update/configmaps
+  id: api-errors/PUT/configmaps
   code: api-errors
   severity: critical
   subject: update configmaps

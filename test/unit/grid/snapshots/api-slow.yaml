@@ -65,7 +65,7 @@ prometheus:
       command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log
       risk: none
 audit:
-  id: api-slow/update/configmaps
+  id: api-slow/PUT/configmaps
   code: api-slow
   severity: critical
   subject: update configmaps
