@@ -60,9 +60,7 @@ async function collect(context: CollectContext<LoadOptions>): Promise<LoadObserv
   const unwatched = busyResources(measured, (resource) => likelyCount(last, resource), thresholds);
   const [readinessAfter, busy, ownLimits, webhooks] = await Promise.all([
     readReadiness(client),
-    watchBusyResources(client, unwatched, measured, bookmark).then((watched) =>
-      nameWriters(context, watched, measured, sampler),
-    ),
+    watchBusyResources(client, unwatched, measured, bookmark),
     readOwnLimits(client, measured, context.serverVersion),
     readTroubledWebhooks(client, measured),
   ]);
@@ -77,8 +75,11 @@ async function collect(context: CollectContext<LoadOptions>): Promise<LoadObserv
   };
   context.afterVerdict(async ({ findings }) => {
     const faults = findings.map(({ fact }) => fact).filter(isReadFault);
-    const workloads = await nameReaders(context, faults, sampler);
-    return { ...observation, workloads, dump: sampler.result() };
+    const [workloads, named] = await Promise.all([
+      nameReaders(context, faults, sampler),
+      nameWriters(context, findings, busy, measured, sampler),
+    ]);
+    return { ...observation, workloads, busy: named, dump: sampler.result() };
   });
   return observation;
 }

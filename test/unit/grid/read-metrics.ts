@@ -7,7 +7,7 @@ import { thresholdsWith } from '../../../src/diagnoses/list.ts';
 import { isWanted, readingOf, rowOf } from '../../../src/kube/metrics/reading.ts';
 import { parseMetrics } from '../../../src/kube/metrics/scrape.ts';
 import { metricsBetween } from '../../../src/kube/metrics/window.ts';
-import { busyResources } from '../../../src/sources/load/facts/writes.ts';
+import { busyResources } from '../../../src/sources/load/facts/busy.ts';
 import { PrometheusApi } from '../../../src/sources/load/history/prometheus-api.ts';
 import { historyReader } from '../../../src/sources/load/history/reader.ts';
 import { diagnose } from '../diagnose.ts';

@@ -1,6 +1,6 @@
 import { compact, sum, unique } from '../../../collections.ts';
 import { runnersOfUser } from '../../../inventory/workloads/by-user.ts';
-import type { CollectContext } from '../../contract.ts';
+import type { CollectContext, VerdictSoFar } from '../../contract.ts';
 import type { BusyResource } from '../busy-resource.ts';
 import { dumpShowsRunning } from '../facts/clients.ts';
 import { requestsBehind, type WriteFact, writeFacts } from '../facts/writes.ts';
@@ -10,16 +10,17 @@ import type { DumpSampler } from './queue-dump.ts';
 /** So many sightings of a fault's requests tell who sends most of them. */
 const ENOUGH_SIGHTINGS = 8;
 const MOST_USERS = 5;
-const WRITE_CODES = ['hot-writer', 'write-conflict', 'event-flood'] as const;
 
 /** Samples the dump until it shows who sends each fault's writes, and adds what runs under those users. */
 export async function nameWriters(
   context: CollectContext<LoadOptions>,
+  findings: VerdictSoFar['findings'],
   busy: BusyResource[],
   measured: Measured,
   sampler: DumpSampler,
 ): Promise<BusyResource[]> {
-  const isFault = (fact: WriteFact): boolean => WRITE_CODES.some((code) => context.verdictOn(fact, code));
+  const isFault = ({ kind, about }: WriteFact): boolean =>
+    findings.some(({ fact }) => fact.kind === kind && fact.about?.resource?.[0] === about?.resource?.[0]);
   const faultsIn = (sampled: readonly SampledRequests[]): WriteFact[] =>
     writeFacts(busy, { ...measured, sampled }).filter((fact) => fact.isMostWrites && isFault(fact));
   const faults = faultsIn(measured.sampled);

@@ -117,35 +117,6 @@ audit:
         EOF
       risk: reversible
       undo: kubectl delete flowschema,prioritylevelconfiguration apipressure-limit-operator-f471e3 --ignore-not-found
-    - description: If the requests come one at a time, no limit slows it. If you can do without its list requests for pods, block them
-      command: |-
-        kubectl apply -f - <<'EOF'
-        apiVersion: flowcontrol.apiserver.k8s.io/v1
-        kind: PriorityLevelConfiguration
-        metadata: {name: apipressure-block-operator-f471e3,
-          labels: {app.kubernetes.io/managed-by: apipressure}}
-        spec:
-          type: Limited
-          limited: {nominalConcurrencyShares: 0, borrowingLimitPercent: 0,
-            limitResponse: {type: Queue, queuing: {queues: 1, handSize: 1, queueLengthLimit: 1}}}
-        ---
-        apiVersion: flowcontrol.apiserver.k8s.io/v1
-        kind: FlowSchema
-        metadata: {name: apipressure-block-operator-f471e3,
-          labels: {app.kubernetes.io/managed-by: apipressure}}
-        spec:
-          priorityLevelConfiguration: {name: apipressure-block-operator-f471e3}
-          matchingPrecedence: 50
-          distinguisherMethod: {type: ByUser}
-          rules:
-          - subjects:
-            - {kind: ServiceAccount, serviceAccount: {namespace: "shop", name: "operator"}}
-            resourceRules:
-            - {verbs: [list], apiGroups: [""],
-               resources: ["pods"], namespaces: ["*"], clusterScope: true}
-        EOF
-      risk: reversible
-      undo: kubectl delete flowschema,prioritylevelconfiguration apipressure-block-operator-f471e3 --ignore-not-found
     - description: "In the client: replace the polling with an informer, which lists once and then watches. Until then, poll less often, and narrow the list: an agent on each node needs only fieldSelector=spec.nodeName=NODE."
   incidents:
     - from: 2026-01-05T10:00:00Z

@@ -133,35 +133,6 @@ audit:
         EOF
       risk: reversible
       undo: kubectl delete flowschema,prioritylevelconfiguration apipressure-limit-operator-7ee617 --ignore-not-found
-    - description: If the requests come one at a time, no limit slows it. If you can do without its create, update and patch requests for events, block them
-      command: |-
-        kubectl apply -f - <<'EOF'
-        apiVersion: flowcontrol.apiserver.k8s.io/v1
-        kind: PriorityLevelConfiguration
-        metadata: {name: apipressure-block-operator-7ee617,
-          labels: {app.kubernetes.io/managed-by: apipressure}}
-        spec:
-          type: Limited
-          limited: {nominalConcurrencyShares: 0, borrowingLimitPercent: 0,
-            limitResponse: {type: Queue, queuing: {queues: 1, handSize: 1, queueLengthLimit: 1}}}
-        ---
-        apiVersion: flowcontrol.apiserver.k8s.io/v1
-        kind: FlowSchema
-        metadata: {name: apipressure-block-operator-7ee617,
-          labels: {app.kubernetes.io/managed-by: apipressure}}
-        spec:
-          priorityLevelConfiguration: {name: apipressure-block-operator-7ee617}
-          matchingPrecedence: 50
-          distinguisherMethod: {type: ByUser}
-          rules:
-          - subjects:
-            - {kind: ServiceAccount, serviceAccount: {namespace: "shop", name: "operator"}}
-            resourceRules:
-            - {verbs: [create, update, patch], apiGroups: ["","events.k8s.io"],
-               resources: ["events"], namespaces: ["*"], clusterScope: true}
-        EOF
-      risk: reversible
-      undo: kubectl delete flowschema,prioritylevelconfiguration apipressure-block-operator-7ee617 --ignore-not-found
     - description: "In the source: record Events through client-go's recorder, which merges repeats. On the server, the EventRateLimit admission plugin caps them."
   incidents:
     - from: 2026-01-05T10:00:00Z

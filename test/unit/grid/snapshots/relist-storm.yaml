@@ -141,35 +141,6 @@ audit:
         EOF
       risk: reversible
       undo: kubectl delete flowschema,prioritylevelconfiguration apipressure-limit-operator-f00252 --ignore-not-found
-    - description: If the requests come one at a time, no limit slows it. If you can do without its list and watch requests for pods, block them
-      command: |-
-        kubectl apply -f - <<'EOF'
-        apiVersion: flowcontrol.apiserver.k8s.io/v1
-        kind: PriorityLevelConfiguration
-        metadata: {name: apipressure-block-operator-f00252,
-          labels: {app.kubernetes.io/managed-by: apipressure}}
-        spec:
-          type: Limited
-          limited: {nominalConcurrencyShares: 0, borrowingLimitPercent: 0,
-            limitResponse: {type: Queue, queuing: {queues: 1, handSize: 1, queueLengthLimit: 1}}}
-        ---
-        apiVersion: flowcontrol.apiserver.k8s.io/v1
-        kind: FlowSchema
-        metadata: {name: apipressure-block-operator-f00252,
-          labels: {app.kubernetes.io/managed-by: apipressure}}
-        spec:
-          priorityLevelConfiguration: {name: apipressure-block-operator-f00252}
-          matchingPrecedence: 50
-          distinguisherMethod: {type: ByUser}
-          rules:
-          - subjects:
-            - {kind: ServiceAccount, serviceAccount: {namespace: "shop", name: "operator"}}
-            resourceRules:
-            - {verbs: [list, watch], apiGroups: [""],
-               resources: ["pods"], namespaces: ["*"], clusterScope: true}
-        EOF
-      risk: reversible
-      undo: kubectl delete flowschema,prioritylevelconfiguration apipressure-block-operator-f00252 --ignore-not-found
     - description: Find its pods, to stop them and start them again a few at a time
       command: kubectl -n shop get pods --field-selector spec.serviceAccountName=operator -o wide
       risk: none

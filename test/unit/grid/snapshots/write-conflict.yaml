@@ -147,35 +147,6 @@ audit:
         EOF
       risk: reversible
       undo: kubectl delete flowschema,prioritylevelconfiguration apipressure-limit-operator-fa5b31 --ignore-not-found
-    - description: If the requests come one at a time, no limit slows it. If you can do without its update and patch requests for configmaps, block them
-      command: |-
-        kubectl apply -f - <<'EOF'
-        apiVersion: flowcontrol.apiserver.k8s.io/v1
-        kind: PriorityLevelConfiguration
-        metadata: {name: apipressure-block-operator-fa5b31,
-          labels: {app.kubernetes.io/managed-by: apipressure}}
-        spec:
-          type: Limited
-          limited: {nominalConcurrencyShares: 0, borrowingLimitPercent: 0,
-            limitResponse: {type: Queue, queuing: {queues: 1, handSize: 1, queueLengthLimit: 1}}}
-        ---
-        apiVersion: flowcontrol.apiserver.k8s.io/v1
-        kind: FlowSchema
-        metadata: {name: apipressure-block-operator-fa5b31,
-          labels: {app.kubernetes.io/managed-by: apipressure}}
-        spec:
-          priorityLevelConfiguration: {name: apipressure-block-operator-fa5b31}
-          matchingPrecedence: 50
-          distinguisherMethod: {type: ByUser}
-          rules:
-          - subjects:
-            - {kind: ServiceAccount, serviceAccount: {namespace: "shop", name: "operator"}}
-            resourceRules:
-            - {verbs: [update, patch], apiGroups: [""],
-               resources: ["configmaps","configmaps/status","configmaps/scale"], namespaces: ["*"], clusterScope: true}
-        EOF
-      risk: reversible
-      undo: kubectl delete flowschema,prioritylevelconfiguration apipressure-block-operator-fa5b31 --ignore-not-found
   incidents:
     - from: 2026-01-05T10:00:00Z
       to: 2026-01-05T10:00:19Z
