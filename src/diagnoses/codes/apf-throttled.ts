@@ -55,7 +55,7 @@ export const apfThrottled = defineDiagnosis({
         'The fewest requests from which either percentage counts, and the fewest rejections in an audit log or in history',
     },
   },
-  causes: ['lease-lost'],
+  causes: ['lease-lost', 'node-heartbeats-late'],
   takes: ['queue-use'],
   diagnose(fact: QueueUse, limits) {
     const { level, subject, requests, rejected, delayed, waiting, whose } = fact;

@@ -71,6 +71,24 @@ const executionOf = ({ type }: Labels): string => (type === 'watch' ? type : 're
 const all = (): string => 'all';
 const LONG_RUNNING = ['apiserver_longrunning_requests', 'apiserver_longrunning_gauge'];
 
+const nameOf = ({ name }: Labels): string | undefined => name;
+const providerOf = ({ provider_name: provider }: Labels): string | undefined => provider;
+/** A gRPC status. "Canceled" is a client that left by itself. */
+const isFailure = (status: string = 'OK'): boolean => status !== 'OK' && status !== 'Canceled';
+const KMS_LATENCY = 'apiserver_envelope_encryption_kms_operations_latency_seconds';
+
+/** "read pods", "write pods" or "path". Dry runs count, since the stages' own metrics cannot leave them out. */
+function timedAs(labels: Labels): string {
+  const resource = resourceOf(labels);
+  if (!resource) return 'path';
+  return `${labels.verb === 'GET' || isList(labels) ? 'read' : 'write'} ${resource}`;
+}
+
+/** The server counts its objects in the background, which no request waits for. */
+function etcdOperationOf({ operation }: Labels): string | undefined {
+  return operation === 'listWithCount' || operation === 'listOnlyKeys' ? undefined : operation;
+}
+
 export const PLAIN_LATENCY = 'apiserver_request_duration_seconds';
 
 export const COUNTERS = {
@@ -153,6 +171,45 @@ export const COUNTERS = {
     names: ['authorization_attempts_total'],
     key: when(({ result }) => result === 'no-opinion' || result === 'denied', all),
   },
+  /** The whole that the stages below divide. */
+  timedSeconds: { names: [`${PLAIN_LATENCY}_sum`], key: when((labels) => !isLongRunning(labels), timedAs) },
+  authorizerSeconds: { names: ['apiserver_authorization_webhook_duration_seconds_sum'], key: nameOf },
+  admissionSeconds: {
+    names: ['apiserver_admission_step_admission_duration_seconds_sum'],
+    key: when(({ operation }) => operation !== 'CONNECT', all),
+  },
+  pluginSeconds: { names: ['apiserver_admission_controller_admission_duration_seconds_sum'], key: nameOf },
+  conversionSeconds: {
+    names: [
+      'apiserver_crd_conversion_webhook_duration_seconds_sum',
+      'apiserver_crd_webhook_conversion_duration_seconds_sum',
+    ],
+    key: ({ crd_name: name }) => name,
+  },
+  etcdSeconds: { names: ['etcd_request_duration_seconds_sum'], key: etcdOperationOf },
+  /** A provider's time is counted again under the name of its key. */
+  encryptionSeconds: {
+    names: ['apiserver_storage_transformation_duration_seconds_sum'],
+    key: when(({ transformer_prefix: prefix }) => !prefix || prefix.startsWith('k8s:enc:'), all),
+  },
+  /** By "to_storage" or "from_storage". */
+  encryptionFailures: {
+    names: ['apiserver_storage_transformation_operations_total'],
+    key: ({ status, transformation_type: direction }) => (isFailure(status) ? direction : undefined),
+  },
+  kmsCalls: { names: [`${KMS_LATENCY}_count`], key: providerOf },
+  kmsFailures: {
+    names: [`${KMS_LATENCY}_count`],
+    key: when(({ grpc_status_code: code }) => isFailure(code), providerOf),
+  },
+  cacheFallbacks: {
+    names: ['apiserver_watch_cache_consistent_read_total'],
+    key: when(({ fallback }) => fallback === 'true', resourceOf),
+  },
+  cacheMismatches: {
+    names: ['apiserver_storage_consistency_checks_total'],
+    key: when(({ status }) => status === 'failure', resourceOf),
+  },
   dispatched: { names: ['apiserver_flowcontrol_dispatched_requests_total'], key: levelOf },
   /** By "reason level". */
   shed: {
@@ -174,6 +231,22 @@ export const HISTOGRAMS = {
   listBytes: { names: ['apiserver_response_sizes'], key: when(isList, resourceOf) },
   queueWait: { names: ['apiserver_flowcontrol_request_wait_duration_seconds'], key: levelOf },
   webhooks: { names: ['apiserver_admission_webhook_admission_duration_seconds'], key: webhookOf },
+  authentication: { names: ['authentication_duration_seconds'], key: all },
+  /** The filter's metric, which servers before 1.28 have, leaves out the requests that were denied. */
+  authorization: {
+    names: ['authorization_duration_seconds', 'apiserver_request_filter_duration_seconds'],
+    key: when(({ filter = 'authorization' }) => filter === 'authorization', all),
+  },
+  policies: {
+    names: ['apiserver_admission_controller_admission_duration_seconds'],
+    key: when(({ name }) => name === 'ValidatingAdmissionPolicy', all),
+  },
+  /** No request waits for a health check. */
+  kmsLatency: {
+    names: [KMS_LATENCY],
+    key: when(({ method_name: method = '' }) => !method.endsWith('/Status'), providerOf),
+  },
+  cacheWait: { names: ['apiserver_watch_cache_read_wait_seconds'], key: resourceOf },
   /** Lists are left out: their time follows their size. */
   etcd: {
     names: ['etcd_request_duration_seconds'],
@@ -218,5 +291,7 @@ export const GAUGES = {
     names: ['apiserver_flowcontrol_current_limit_seats', 'apiserver_flowcontrol_request_concurrency_limit'],
     key: levelOf,
   },
+  dispatchedSinceStart: { names: ['apiserver_flowcontrol_dispatched_requests_total'], key: levelOf },
+  kmsProviders: { names: [`${KMS_LATENCY}_count`], key: providerOf },
   unavailable: { names: ['aggregator_unavailable_apiservice'], key: ({ name }) => name, largest: true },
 } satisfies Record<string, Metric>;
