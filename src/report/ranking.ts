@@ -3,7 +3,7 @@ import { type Finding, severityRank } from './model.ts';
 
 const weight = (finding: Finding): number => (finding.ignored === undefined ? severityRank(finding.severity) : 0);
 
-/** The worst group first, and in a group the cause before its symptoms. `codeOrder` decides between equals. */
+/** The worst group first, and in a group the cause before its symptoms. Between equals, the share decides, or else `codeOrder`. */
 export function rank(findings: readonly Finding[], codeOrder: readonly string[]): Finding[] {
   const place = ({ code }: Finding): number => (codeOrder.includes(code) ? codeOrder.indexOf(code) : codeOrder.length);
   const sorted = findings.toSorted((a, b) => weight(b) - weight(a) || place(a) - place(b));
@@ -21,5 +21,13 @@ export function rank(findings: readonly Finding[], codeOrder: readonly string[])
   const groups = [...roots, ...sorted].map(group).filter((members) => members.length > 0);
   const first = (members: Finding[]): number =>
     members.reduce((least, member) => Math.min(least, place(member)), codeOrder.length);
-  return groups.sort((a, b) => most(b, weight) - most(a, weight) || first(a) - first(b)).flat();
+  return largerSharesFirst(groups.sort((a, b) => most(b, weight) - most(a, weight) || first(a) - first(b))).flat();
+}
+
+/** Groups whose cause has a share change places among themselves. The others cannot be compared, and stay. */
+function largerSharesFirst(groups: readonly Finding[][]): Finding[][] {
+  const hasShare = ([cause]: Finding[]): boolean => cause?.share !== undefined;
+  const shareOf = ([cause]: Finding[]): number => cause?.share ?? 0;
+  const sorted = groups.filter(hasShare).sort((a, b) => most(b, weight) - most(a, weight) || shareOf(b) - shareOf(a));
+  return groups.map((members) => (hasShare(members) ? (sorted.shift() ?? members) : members));
 }

@@ -1,3 +1,4 @@
+import { harmlessSoFar } from '../diagnoses/lasting.ts';
 import { SharedLists } from '../kube/lists/shared-lists.ts';
 import { pause } from '../kube/transport/pause.ts';
 import type { Presentation } from '../report/presentation.ts';
@@ -22,6 +23,8 @@ export class TopRun extends ClusterRun<ClusterPlan & { options: LoadOptions }> {
   /** The last whole window. */
   private shown: Presentation | undefined;
   private lastConclusion: Conclusion | undefined;
+  /** The ids of the last window's alarms, those that were held back included. */
+  private lastAlarms = new Set<string>();
 
   protected present(): Presentation {
     if (this.shown) return this.shown;
@@ -64,7 +67,7 @@ export class TopRun extends ClusterRun<ClusterPlan & { options: LoadOptions }> {
   }
 
   private async measure(seconds: number): Promise<Presentation> {
-    const options = { ...this.plan.options, window: seconds };
+    const options = { ...this.plan.options, window: seconds, isInSeries: true };
     const observed = await this.observe({ spec: loadSpec, check: loadCheck, options, byName: true }, this.newState(), {
       lists: new SharedLists(this.client, null),
       readiness: { ready: null, failing: [], problem: null },
@@ -75,9 +78,22 @@ export class TopRun extends ClusterRun<ClusterPlan & { options: LoadOptions }> {
     // A new one, so that the report is dated at the end of its window.
     const state = this.newState();
     this.reportConnection(state, !window && problem?.kind === 'network' ? problem : undefined);
-    this.lastConclusion = conclude(loadSpec.name, loadCheck, observed, this.setting());
+    this.lastConclusion = this.holdBackBursts(conclude(loadSpec.name, loadCheck, observed, this.setting()));
     state.conclude(loadSpec, this.lastConclusion, loadCheck);
     return state.present();
+  }
+
+  /** An alarm that hurts nobody is only info in the first window that has it. */
+  private holdBackBursts({ result, findings }: Conclusion): Conclusion {
+    const all = findings.map(({ finding }) => finding);
+    const fresh = harmlessSoFar(all).filter(({ id }) => !this.lastAlarms.has(id));
+    this.lastAlarms = new Set(all.filter(({ severity }) => severity !== 'info').map(({ id }) => id));
+    const held = findings.map((one) => {
+      if (!fresh.includes(one.finding)) return one;
+      const evidence = [...one.finding.evidence, 'It hurts nobody so far. The next window tells whether it lasts.'];
+      return { ...one, finding: { ...one.finding, severity: 'info' as const, evidence } };
+    });
+    return { result, findings: held };
   }
 
   /** Takes back the last window's verdict. Its findings and tables stay, since they may say what brought the server down. */

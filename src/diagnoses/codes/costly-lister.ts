@@ -1,6 +1,7 @@
 import { formatBytes, formatMs, formatRate } from '../../text/quantities.ts';
-import { defineDiagnosis } from '../diagnosis.ts';
+import { defineDiagnosis, type Verdict } from '../diagnosis.ts';
 import { blame, isBurst, type Traffic, whoOf } from '../facts/client.ts';
+import { apipressure, look } from '../fix.ts';
 import { limitFix, stopFixes } from '../fixes/clients.ts';
 import { LOAD_SYMPTOMS } from '../symptoms.ts';
 
@@ -17,6 +18,10 @@ export interface ListCost extends Traffic<'list-cost'> {
   watches?: number;
   /** The mean time of a read of one object meanwhile, where the source cannot tell sizes. */
   getSeconds?: number;
+  /** Some were streaming lists: watches that send every object, and are then closed. */
+  streams?: boolean;
+  /** Set where these are the totals since the server started. `bytes` are then as sent. */
+  sinceStart?: { windowBytesPerSecond: number };
 }
 
 /** An informer watches after each list. A poller has more lists than this for each watch. */
@@ -27,22 +32,43 @@ const LIST_TO_GET = 5;
 const CHANGE_CLIENT =
   'In the client: replace the polling with an informer, which lists once and then watches. Until then, poll less often, and narrow the list: an agent on each node needs only fieldSelector=spec.nodeName=NODE.';
 
+/** The informers that start with the server weigh too much in a shorter time, or among fewer lists. */
+const SINCE_START = { seconds: 60, lists: 20 };
+
+/** Lists that cost much since the server started and little in the window are those of a client that rests. */
+function verdictOnRest(fact: ListCost, limit: number, minimumListBytes: number): Verdict | undefined {
+  const { resource, seconds, lists, bytes, sinceStart } = fact;
+  const mean = (bytes ?? 0) / seconds;
+  if (seconds < SINCE_START.seconds || lists < SINCE_START.lists || (bytes ?? 0) / lists < minimumListBytes) return;
+  if (mean < limit || 2 * (sinceStart?.windowBytesPerSecond ?? 0) > mean) return undefined;
+  return {
+    severity: 'info',
+    subject: resource,
+    summary: `Lists of ${resource} have averaged ${formatBytes(mean)} a second since the API server started, but not in this window.`,
+    measure: { value: Math.round(mean), unit: 'bytes/s', threshold: limit },
+    explanation: ['Either that is over, or a client lists in bouts.'],
+    fixes: [look('Measure for longer', apipressure`load --window 5m`)],
+  };
+}
+
 export const costlyLister = defineDiagnosis({
   title: 'A client lists a resource again and again',
   meaning:
     'Each whole list is read, encoded and held in memory by the API server. An agent that does it on every node can take the server down.',
   subject: 'the resource',
-  rule: 'A warning when repeated lists, each of some size, reach `warningBytesPerSecond` or keep the server busy for `warningBusyPercent` of the time. Critical from `criticalFactor` times either, or while the server queues or rejects requests.',
+  rule: 'A warning when repeated lists, each of some size, reach `warningBytesPerSecond` or keep the server busy for `warningBusyPercent` of the time. Critical from `criticalFactor` times either, or while the server queues or rejects requests. Info where they averaged `sinceStartBytesPerSecond` since the server started, and under half of that in the window.',
   thresholds: {
     warningBytesPerSecond: { default: 3_000_000, about: 'Bytes of lists a second, before compression' },
     warningBusyPercent: { default: 50, about: 'The percentage of the time that the server spends on the lists' },
     criticalFactor: { default: 15, about: 'How many times either figure makes it critical' },
+    sinceStartBytesPerSecond: { default: 1_000_000, about: 'Bytes of lists a second since the start, as sent' },
     minimumListBytes: { default: 50_000, about: 'The smallest mean list that counts, in bytes' },
     minimumCount: { default: 3, about: 'The fewest lists' },
   },
   causes: LOAD_SYMPTOMS,
   takes: ['list-cost'],
   diagnose(fact: ListCost, { warningBytesPerSecond, warningBusyPercent, ...limits }) {
+    if (fact.sinceStart) return verdictOnRest(fact, limits.sinceStartBytesPerSecond, limits.minimumListBytes);
     const { resource, seconds, lists, bytes, serverSeconds, throttling, clients } = fact;
     const [bytesPerSecond, busyPercent] = [(bytes ?? 0) / seconds, (100 * serverSeconds) / seconds];
     const excess = Math.max(bytesPerSecond / warningBytesPerSecond, busyPercent / warningBusyPercent);
@@ -63,7 +89,7 @@ export const costlyLister = defineDiagnosis({
         bytes === null
           ? { value: busyPercent, unit: '%', threshold: warningBusyPercent }
           : { value: Math.round(bytesPerSecond), unit: 'bytes/s', threshold: warningBytesPerSecond },
-      fixes: [stopFixes(fact), limitFix(fact, ['list']), CHANGE_CLIENT],
+      fixes: [stopFixes(fact), limitFix(fact, fact.streams ? ['list', 'watch'] : ['list']), CHANGE_CLIENT],
     };
   },
 });

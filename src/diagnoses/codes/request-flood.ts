@@ -1,3 +1,4 @@
+import { isControlPlaneUser } from '../../text/kubernetes-names.ts';
 import { formatRate, formatShare } from '../../text/quantities.ts';
 import { defineDiagnosis, type Seen } from '../diagnosis.ts';
 import { blame, isBurst, type Traffic, whoOf } from '../facts/client.ts';
@@ -21,6 +22,8 @@ export interface ClientRequests extends Traffic<'client-requests'> {
 
 /** Where requests are not so many times slower than other clients', it is the server that is slow. */
 const COSTLY_FACTOR = 5;
+/** Kubernetes' own programs limit their rates, and reach those limits in any large rollout. */
+const CONTROL_PLANE_FACTOR = 5;
 /** These describe a client's requests more closely. */
 const PATTERNS = ['relist-storm', 'costly-lister', 'watch-loop', 'hot-writer', 'write-conflict', 'event-flood'];
 /** Beside these, whoever takes much time is a victim. */
@@ -64,7 +67,7 @@ export const requestFlood = defineDiagnosis({
   meaning:
     'Even a cheap request is authenticated, authorized, queued and logged. A client that sends them without pause takes the time and the seats that others need.',
   subject: 'the verb and resource, or the path',
-  rule: "A warning when a client has `sharePercent` of the server's time or requests, and either sends `warningPerSecond` or keeps the server busy for `warningBusyPercent` of the time with requests far costlier than others'. Where no client is known, the rate must also reach `perNodePerSecond`. Critical from `criticalFactor` times either, or while the server queues or rejects requests. It gives way to a code that describes the same requests.",
+  rule: "A warning when a client has `sharePercent` of the server's time or requests, and either sends `warningPerSecond` or keeps the server busy for `warningBusyPercent` of the time with requests far costlier than others'. Where no client is known, the rate must also reach `perNodePerSecond`; Kubernetes' own programs are allowed five times as much. Critical from `criticalFactor` times either, or while the server queues or rejects requests. It gives way to a code that describes the same requests.",
   thresholds: {
     sharePercent: { default: 25, about: "The client's percentage of the server's time, or of its requests" },
     warningPerSecond: { default: 50, about: 'Requests a second' },
@@ -84,9 +87,10 @@ export const requestFlood = defineDiagnosis({
 
     const isNamed = clients.length > 0;
     const rate = requests / seconds;
-    const rateLimit = Math.max(limits.warningPerSecond, isNamed ? 0 : limits.perNodePerSecond * nodes);
+    const allowance = isNamed && clients.every(({ user }) => isControlPlaneUser(user)) ? CONTROL_PLANE_FACTOR : 1;
+    const rateLimit = Math.max(allowance * limits.warningPerSecond, isNamed ? 0 : limits.perNodePerSecond * nodes);
     const busyPercent = isNamed && areCostly(fact) ? (100 * (serverSeconds ?? 0)) / seconds : 0;
-    const excess = Math.max(rate / rateLimit, busyPercent / limits.warningBusyPercent);
+    const excess = Math.max(rate / rateLimit, busyPercent / (allowance * limits.warningBusyPercent));
     if (excess < 1) return undefined;
 
     const isRapid = rate >= rateLimit;

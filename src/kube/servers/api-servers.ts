@@ -62,8 +62,10 @@ export class ApiServers {
     return end;
   }
 
-  async window(seconds: number): Promise<Metrics> {
-    const [start, end] = await Promise.all([this.first(), this.after(seconds)]);
+  /** What happened in so many seconds, which begin `delaySeconds` after the first reading. */
+  async window(seconds: number, delaySeconds: number = 0): Promise<Metrics> {
+    const beginning = delaySeconds > 0 ? this.after(delaySeconds) : this.first();
+    const [start, end] = await Promise.all([beginning, this.after(delaySeconds + seconds)]);
     const isCountKnown = start.expected !== null || end.servers.length < start.servers.length;
     const known = {
       serversExpected: isCountKnown ? Math.max(start.expected ?? 0, start.servers.length) : null,

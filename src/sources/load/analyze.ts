@@ -1,19 +1,24 @@
 import { compact, sum } from '../../collections.ts';
+import type { Diagnosed } from '../../diagnoses/causes.ts';
 import type { Fact } from '../../diagnoses/list.ts';
 import { meanOf, p99Of } from '../../kube/metrics/histogram.ts';
 import { objectCounts } from '../../kube/metrics/objects.ts';
 import { histogramOf, sumOf } from '../../kube/metrics/reading.ts';
 import type { Metrics } from '../../kube/metrics/window.ts';
 import type { Problem } from '../../kube/problem.ts';
-import { plural, rounded, toMs } from '../../text/quantities.ts';
+import { formatList, plural, rounded, toMs } from '../../text/quantities.ts';
 import { apiServiceFact } from '../api-services.ts';
 import type { AnalyzeContext, Assessment } from '../contract.ts';
 import type { LoadData } from './data.ts';
+import { accountOf } from './facts/account.ts';
 import { resourceRows } from './facts/churn.ts';
-import { clientRows, withCulprits } from './facts/clients.ts';
+import { withCulprits, withSuspects } from './facts/clients.ts';
+import { clientRequestFacts, refusalFacts } from './facts/floods.ts';
 import { etcdFacts, objectCountFacts, readinessFact, serverFacts, timedReadRows } from './facts/health.ts';
 import { deliveriesFact, inStorms, openWatchFacts, trafficOf } from './facts/readers.ts';
 import { errorFacts, isWrite, latencyFacts, webhooksExplainWrites } from './facts/requests.ts';
+import { accountData, withShare } from './facts/shares.ts';
+import { listsSinceStart } from './facts/since-start.ts';
 import { ownLimitFacts } from './facts/throttling.ts';
 import { webhookFacts } from './facts/webhooks.ts';
 import { writeFacts } from './facts/writes.ts';
@@ -35,14 +40,21 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
     ? Object.keys(state.unavailable).map((name) => ({ name, service: null, reason: null, message: null, since: null }))
     : apiServices.unavailable;
 
+  const account = accountOf(requests, measured, dump.samples);
+  const accounted = { account, measured, observation, serverVersion: context.serverVersion };
+  const readers = readFacts.map((fact) => withCulprits(fact, observation, context.serverVersion));
+
   const facts = compact<Fact>([
     ...etcdFacts(observation, measured),
     readinessFact(observation, context.server),
-    ...readFacts.map((fault) => withCulprits(fault, observation, context.serverVersion)),
+    ...readers.map((fact) => withShare(withSuspects(fact, observation), account)),
+    ...listsSinceStart(metrics.servers, measured, context.now),
+    ...clientRequestFacts(accounted).map((fact) => withSuspects(fact, observation)),
+    ...refusalFacts(accounted),
     ...resources.map((resource) => seconds > 0 && inStorms(deliveriesFact(resource, measured))),
     ...queues,
     ...ownLimitFacts(observation.ownLimits ?? [], measured),
-    ...writeFacts(observation.busy ?? [], measured),
+    ...writeFacts(observation.busy ?? [], measured).map((fact) => withShare(fact, account)),
     ...webhookFacts(measured, observation.webhooks ?? [], context.now),
     ...serverFacts(metrics.servers, context.now),
     ...errorFacts(requests, unavailable),
@@ -55,9 +67,11 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
   const etcd = histogramOf(activity.etcd, 'all');
   const databaseBytes = sumOf(state.databaseBytes) || null;
   const readiness = readinessAfter.problem?.kind === 'interrupted' ? readinessBefore : readinessAfter;
+  const uncounted = account.uncounted.requests + sumOf(activity.unauthenticated);
   const data: LoadData = {
     windowSeconds: rounded(seconds),
-    requestsPerSecond: metrics.window && rounded(sum(requests, ({ count }) => count) / seconds),
+    requestsPerSecond: metrics.window && rounded((sum(requests, ({ count }) => count) + uncounted) / seconds),
+    uncountedPerSecond: metrics.window ? rounded(uncounted / seconds) : undefined,
     openWatches: metrics.state && sumOf(state.watchers),
     servers: metrics.servers.map(({ id, processStart, residentBytes, openWatches, requestsPerSecond }) => ({
       id,
@@ -70,9 +84,7 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
     resources: resourceRows(churns, measured, new Set()).slice(0, MAX_ROWS),
     requests: requests.slice(0, MAX_ROWS),
     priorityLevels: levels.slice(0, MAX_ROWS),
-    clients: clientRows(dump.sampled)
-      .slice(0, MAX_ROWS)
-      .map((row) => ({ ...row, weight: rounded(row.weight / dump.samples) })),
+    ...accountData(accounted),
     etcd: { requests: etcd.count, meanMs: toMs(meanOf(etcd)), p99Ms: toMs(p99Of(etcd)), databaseBytes, quotaBytes },
     objects: objectCounts(state)
       .filter(([, count]) => count > 0)
@@ -95,13 +107,35 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
     quotaBytes && !databaseBytes && "etcd's size was not reported, so --etcd-quota was not used.",
     lost('/readyz could not be read', readinessAfter.problem),
     !metrics.state && lost('APIServices were not checked', apiServices.problem),
+    describeMissingRights(observation, context),
   ]);
   const gaps = compact([metrics.window ? describeMissingServers(metrics) : describeMissingWindow(metrics)]);
   const finish: Assessment<LoadData>['finish'] = (findings) => {
     const storms = findings.filter(({ fact }) => fact.kind === 'relists').map(({ finding }) => finding.subject);
-    return { data: { ...data, resources: resourceRows(churns, measured, new Set(storms)).slice(0, MAX_ROWS) } };
+    return {
+      data: { ...data, resources: resourceRows(churns, measured, new Set(storms)).slice(0, MAX_ROWS) },
+      notes: compact([describeLooks(observation, findings)]),
+    };
   };
   return { gaps, notes, data, facts, finish };
+}
+
+function describeLooks({ looks }: LoadObservation, findings: readonly Diagnosed[]): string | false {
+  if (!looks || looks.windows === 1) return false;
+  const alarms = findings.filter(({ finding }) => finding.severity !== 'info').map(({ finding }) => finding.id);
+  const passed = looks.firstAlarms.filter((id) => !alarms.includes(id));
+  const figures = `These figures are from the last of ${looks.windows} windows.`;
+  return passed.length > 0
+    ? `${figures} The first showed ${formatList(passed, 3)}, which hurt nobody and did not last. If it comes back, try --window 1m.`
+    : figures;
+}
+
+function describeMissingRights({ metrics, dump }: LoadObservation, { commands }: AnalyzeContext): string | false {
+  const isForbidden = [metrics, dump].some(({ problem }) => problem?.kind === 'forbidden');
+  const command = `${commands.apipressure('rbac', '--only', 'load')} | ${commands.kubectl('apply', '-f', '-')}`;
+  return (
+    isForbidden && `To see who takes the time, have an administrator run this, and bind the role to you: ${command}`
+  );
 }
 
 function describeMissingWindow({ state, problem }: Metrics): string {

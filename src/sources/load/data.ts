@@ -47,6 +47,10 @@ const priorityLevelSchema = z.object({
 
 const clientSchema = z.object({
   user: z.string(),
+  /** Looked up only for a user at fault. */
+  workload: z.object({ kind: z.string(), namespace: z.string(), name: z.string() }).optional(),
+  /** Of the server's time, from 0 to 1. */
+  share: z.number().optional(),
   /** Those that the dump showed: a sample, not a total. */
   requests: z.number(),
   waiting: z.number(),
@@ -99,7 +103,13 @@ export const loadDataSchema = z.object({
   resources: z.array(resourceSchema),
   requests: z.array(requestSchema),
   priorityLevels: z.array(priorityLevelSchema),
+  /** The time that the server worked on all requests, without queues and webhooks. */
+  busySeconds: z.number().optional(),
+  /** Of the requests a second, those that the request metrics leave out. */
+  uncountedPerSecond: z.number().optional(),
   clients: z.array(clientSchema),
+  /** Why there is no client, as a clause. */
+  clientsUnknown: z.string().optional(),
   etcd: z.object({
     requests: z.number(),
     meanMs: measured,

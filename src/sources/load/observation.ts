@@ -2,6 +2,7 @@ import { compact } from '../../collections.ts';
 import type { Seen } from '../../diagnoses/diagnosis.ts';
 import type { Runners } from '../../diagnoses/facts/client.ts';
 import type { Thresholds } from '../../diagnoses/list.ts';
+import type { Suspects } from '../../inventory/workloads/suspects.ts';
 import { EMPTY_READING, type Reading } from '../../kube/metrics/reading.ts';
 import type { Metrics, Window } from '../../kube/metrics/window.ts';
 import type { Readiness } from '../../kube/preflight.ts';
@@ -15,6 +16,8 @@ export interface LoadOptions {
   window: number;
   /** Bytes. */
   etcdQuota?: number;
+  /** The caller measures the next window itself, as `top` does. */
+  isInSeries?: boolean;
 }
 
 /** Requests of one kind from one user that the Priority and Fairness dump showed. Each is counted once. */
@@ -22,11 +25,17 @@ export interface SampledRequests {
   user: string;
   priorityLevel: string;
   verb: string;
+  /** Or the path, where there is no resource. */
   resource: string;
+  subresource?: string;
   /** They name one object. */
   single: boolean;
   requests: number;
   waiting: number;
+  /** A request counts once for each sample that showed it: a measure of their time. */
+  sightings?: number;
+  /** How long each had been running when it was last seen, added up. */
+  runningMs?: number;
   /** The seats that they held, added up over all samples: a measure of what they cost. */
   weight?: number;
   /** The user's mean number of requests for this resource, in the samples that showed one running. */
@@ -53,6 +62,10 @@ export interface LoadObservation {
   dump: Dump;
   /** What runs under the users that stood out. */
   workloads?: Record<string, Runners>;
+  /** Where the dump is forbidden: who may send the requests at fault. */
+  suspects?: Suspects[];
+  /** How many windows were measured, this being the last, and the ids of the first one's alarms. */
+  looks?: { windows: number; firstAlarms: string[] };
   /** The FlowSchemas that this tool's fixes made. Each has a priority level of the same name. */
   ownLimits?: string[];
   /** The settings of admission webhooks that had slow or failed calls. */

@@ -33,6 +33,8 @@ const IN_METRICS: readonly FindingCode[] = [
   'event-flood',
   'watch-loop',
   'watch-fanout',
+  'auth-flood',
+  'request-flood',
   'apf-throttled',
   'api-slow',
   'api-errors',

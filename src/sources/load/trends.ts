@@ -1,11 +1,12 @@
 import { groupBy, sum, unique } from '../../collections.ts';
 import { storedAs } from '../../kube/metrics/objects.ts';
 import type { ServerFigures } from '../../kube/metrics/window.ts';
-import { numeric, type TableBlock, type Tone } from '../../report/blocks.ts';
+import { type Block, numeric, type TableBlock, type Tone } from '../../report/blocks.ts';
 import { formatAge } from '../../text/durations.ts';
-import { formatBytes, formatCount, formatRate } from '../../text/quantities.ts';
+import { formatBytes, formatCount, formatRate, formatShare } from '../../text/quantities.ts';
 import { resample, sparkline } from '../../text/sparkline.ts';
 import type { LoadData } from './data.ts';
+import { whyNoClients } from './view-clients.ts';
 
 const KEPT_WINDOWS = 32;
 /** So that a table fits in 80 columns. */
@@ -36,7 +37,21 @@ interface TrendTable {
   entriesOf(data: LoadData): Entry[];
 }
 
+const formatPart = (share: number): string => formatShare(share, 1);
+
 const TABLES: TrendTable[] = [
+  {
+    kind: 'client',
+    title: 'Time by client',
+    columns: { share: formatPart, waiting: formatCount, mostly: null },
+    entriesOf: ({ clients, busySeconds = 0, windowSeconds }) =>
+      clients.map(({ user, share = 0, waiting, mostly }) => ({
+        name: user,
+        // Not the share, which stays high where a fix has left the server idle.
+        trend: (share * busySeconds) / (windowSeconds || 1),
+        values: [share, waiting, mostly],
+      })),
+  },
   {
     kind: 'server',
     title: 'API servers',
@@ -50,17 +65,6 @@ const TABLES: TrendTable[] = [
           values: [requestsPerSecond, openWatches, residentBytes, age],
         };
       }),
-  },
-  {
-    kind: 'client',
-    title: 'Clients, from samples of the requests under way',
-    columns: { seen: formatCount, waiting: formatCount, mostly: null },
-    entriesOf: ({ clients }) =>
-      clients.map((row) => ({
-        name: row.user,
-        trend: row.weight ?? 0,
-        values: [row.requests, row.waiting, row.mostly],
-      })),
   },
   {
     kind: 'resource',
@@ -88,12 +92,13 @@ export class Trends {
       this.starts = new Map(servers.map(({ id, processStart }) => [id, processStart]));
   }
 
-  add(data: LoadData, findings: readonly Found[]): TableBlock[] {
-    return this.past.map(({ table, windows }) => {
+  add(data: LoadData, findings: readonly Found[]): Block[] {
+    const tables = this.past.map(({ table, windows }) => {
       windows.push(new Map(table.entriesOf(data).map((entry) => [entry.name, entry])));
       if (windows.length > KEPT_WINDOWS) windows.shift();
       return drawTable(table, windows, findings);
     });
+    return tables[0]?.rows.length ? tables : [...whyNoClients(data), ...tables];
   }
 }
 

@@ -6,6 +6,7 @@ import { formatBytes, formatCount, formatList, formatRate, formatShare, plural }
 import type { Chart, History, LoadData, PriorityLevelRow, RequestRow } from './data.ts';
 import { callsPerSecond } from './facts/churn.ts';
 import { troubleOf } from './facts/requests.ts';
+import { timeByClient } from './view-clients.ts';
 
 const NONE = '-';
 const NOTICEABLE_WAIT_MS = 50;
@@ -26,13 +27,13 @@ export function view(data: LoadData): Block[] {
     ({ waiting, rejected, meanWaitMs }) => waiting + rejected > 0 || (meanWaitMs ?? 0) >= NOTICEABLE_WAIT_MS,
   );
   return [
+    ...timeByClient(data),
     overview(data, data.priorityLevels.length > 0 && strained.length === 0),
     ...(data.history ? historyBlocks(data.history) : []),
     serverTable(data),
     resourceTable(data),
     { kind: 'bars', title: 'Requests', printedRows: 5, rows: data.requests.map(requestBar) },
     { kind: 'bars', title: 'Priority and Fairness queues', printedRows: 4, rows: strained.map(queueBar) },
-    clientTable(data),
   ];
 }
 
@@ -41,6 +42,8 @@ function overview(data: LoadData, queuesAreCalm: boolean): FactsBlock {
   const { requests, meanMs, p99Ms, databaseBytes, quotaBytes } = data.etcd;
   const traffic = compact([
     requestsPerSecond !== null && `${formatRate(requestsPerSecond)} requests/s over ${formatSeconds(windowSeconds)}`,
+    (data.uncountedPerSecond ?? 0) >= 1 &&
+      `${formatRate(data.uncountedPerSecond ?? 0)}/s of them refused or for no resource`,
     openWatches !== null && plural(openWatches, 'open watch', 'open watches'),
   ]);
   const p99 = p99Ms === null ? '' : `, p99 ≤ ${time(p99Ms)}`;
@@ -177,12 +180,4 @@ function queueBar({
     tone: warnIf(rejected > 0),
     detail: [{ kind: 'facts', title: name, rows }],
   };
-}
-
-function clientTable({ clients }: LoadData): TableBlock {
-  const columns = [{ label: 'user' }, numeric('seen'), numeric('waiting'), { label: 'mostly' }];
-  const rows = clients.map(({ user, requests, waiting, mostly }) => ({
-    cells: [user, formatCount(requests), formatCount(waiting), mostly],
-  }));
-  return { kind: 'table', title: 'Users, from samples of the requests under way', columns, printedRows: 4, rows };
 }

@@ -51,6 +51,8 @@ export const METRICS = {
       series('apiserver_watch_events_total', { resource: 'configmaps' }, 9000),
     ],
   },
+  'auth-flood': { lines: series('authentication_attempts', { result: 'error' }, 2500) },
+  'request-flood': { lines: requests('GET', 'configmaps', [[4000, 0.001]]) },
   'apf-throttled': {
     lines: [
       series('apiserver_flowcontrol_dispatched_requests_total', { priority_level: 'workload-low' }, 500),

@@ -79,9 +79,21 @@ function relistsFact(churn: Churn, { seconds, activity, sampled }: Measured): Re
 }
 
 function listCostFact(churn: Churn, { seconds, activity, state }: Measured): ListCost {
-  const { resource, lists, listSeconds, bytes } = churn;
-  const [objects, stored] = [churn.objects ?? 0, rowOf(state.objects, resource)];
-  const each = objects / (lists || 1);
+  const { resource, listSeconds, bytes } = churn;
+  const key = `LIST ${resource}`;
+  const lists = Math.max(0, churn.lists - Math.max(rowOf(activity.rejected, key), rowOf(activity.turnedAway, key)));
+  // An informer keeps its streaming list open as its watch. A poller closes it.
+  const streams = Math.min(churn.streamingLists, Math.max(0, churn.shortWatches - churn.singleObjectStreams));
+  const stored = rowOf(state.objects, resource);
+  const objects = churn.objects ?? 0;
+  const each = objects / (lists + churn.streamingLists || 1);
+  // Lists that were given up, or are still being sent, have counted their objects and not yet themselves.
+  const isEachKnown = each >= 1 && (stored === 0 || each <= stored);
+  const served = compact([
+    (lists > 0 || streams === 0) && plural(lists, 'list request'),
+    streams > 0 && plural(streams, 'streaming list'),
+  ]);
+  const took = streams > 0 ? '' : `, which took the server ${formatMs(1000 * listSeconds)} in all`;
   const isPaged = PAGE_SIZES.some((size) => each > 0.85 * size && each <= size) && stored > 1.5 * each;
   // Small lists beside one large one do not make that a repeated list.
   const sizes = histogramOf(activity.listBytes, resource);
@@ -94,12 +106,13 @@ function listCostFact(churn: Churn, { seconds, activity, state }: Measured): Lis
     confidence: 'measured',
     about: resourceRowOf(activity.etcdLists, resource) >= lists / 2 ? { storage: ['etcd'] } : {},
     evidence: compact([
-      `In ${formatSeconds(seconds)}: ${plural(lists, 'list request')}${each >= 1 ? ` of ${formatCount(each)} objects each` : ''}, which took the server ${formatMs(1000 * listSeconds)} in all.`,
+      `In ${formatSeconds(seconds)}: ${formatList(served)}${isEachKnown ? ` of ${formatCount(each)} objects each` : ''}${took}.`,
       isEstimate &&
         `The bytes are estimated from the objects' size; compressed, ${formatBytes(bytes / seconds)} a second were sent.`,
     ]),
     ...{ resource, seconds, clients: [] },
-    lists: isPaged ? objects / stored : large,
+    lists: streams + (isPaged && lists > 0 ? objects / stored : large),
+    streams: streams > 0,
     bytes: isEstimate ? uncompressed : bytes,
     serverSeconds: listSeconds,
   };

@@ -1,4 +1,4 @@
-import { groupBy } from '../../../collections.ts';
+import { compact, groupBy, most } from '../../../collections.ts';
 import type { KubeClient } from '../../../kube/client.ts';
 import { ETCD_READ_PATH } from '../../../kube/preflight.ts';
 import { attempt } from '../../../kube/problem.ts';
@@ -9,9 +9,11 @@ import type { Dump, SampledRequests } from '../observation.ts';
 
 const DUMP_PATH = '/debug/api_priority_and_fairness/dump_requests';
 const SAMPLES = 10;
+/** In a window that is measured because something was suspicious. */
+const DENSE = { perSecond: 15, most: 150 };
 /** A client is in a sample about as often as its rate times its latency, so a poller takes many to be seen. */
 const BURST_MS = 3000;
-const BURST_GAP_MS = 25;
+const BURST_GAP_MS = 15;
 /** With this many requests seen, more samples would only add load. */
 const ENOUGH_REQUESTS = 500;
 const MAX_GROUPS = 200;
@@ -26,31 +28,46 @@ type DumpedRequest = Group & { path: string; arrivedAt: string; sampledAt: numbe
 
 const flowOf = ({ user, resource }: Group): string => `${user} ${resource}`;
 
-/** The clients' requests for resources in one dump, and those for the dump itself. Columns differ between versions, so they are found by name. */
+/** The clients' requests in one dump, and those for the dump itself. Columns differ between versions, so they are found by name. */
 export function parseDump(text: string): DumpedRequest[] {
   const [header = [], ...rows] = text.split('\n').map((line) => line.split(/,(?: +|$)/).map((cell) => cell.trim()));
+  const cellIn = (cells: string[], column: string): string =>
+    (cells[header.indexOf(column)] ?? '').replace('<none>', '');
+  // The server's clock, from the request that asked for this dump.
+  const dumps = rows.filter((cells) => cellIn(cells, 'APIPath') === DUMP_PATH);
+  const now = most(dumps, (cells) => Date.parse(cellIn(cells, 'ArriveTime')) || 0);
   return rows.flatMap((cells) => {
-    const cell = (column: string): string => (cells[header.indexOf(column)] ?? '').replace('<none>', '');
-    const [user, path, plural] = [cell('UserName'), cell('APIPath'), cell('Resource')];
+    const cell = (column: string): string => cellIn(cells, column);
+    const user = cell('UserName');
+    const path = cell('APIPath');
+    const plural = cell('Resource');
     // A name with ", " in it shifts the columns, and the path is then not where it should be.
-    if (!user || !(plural || path === DUMP_PATH) || !path.startsWith('/')) return [];
+    if (!user || !path.startsWith('/')) return [];
     if (user === 'system:apiserver' || path === ETCD_READ_PATH) return [];
     const { group } = requestInfo('GET', path);
+    // Only newer servers show requests that are running, and give them a start time.
+    const isWaiting = /^(?:0001-|$)/.test(cell('StartTime'));
     return {
       user,
       priorityLevel: cell('PriorityLevelName'),
       verb: cell('Verb'),
-      resource: group ? `${plural}.${group}` : plural,
+      resource: plural ? compact([plural, group]).join('.') : path,
+      subresource: cell('SubResource'),
       single: cell('Name') !== '',
       requests: 1,
-      // Only newer servers show requests that are running, and give them a start time.
-      waiting: Number(/^(?:0001-|$)/.test(cell('StartTime'))),
+      sightings: 1,
+      waiting: Number(isWaiting),
       weight: Number(cell('InitialSeats')) || 1,
+      runningMs: isWaiting ? 0 : Math.max(0, now - Date.parse(cell('StartTime'))) || 0,
       path,
       arrivedAt: cell('ArriveTime'),
       sampledAt: Date.now(),
     };
   });
+}
+
+function seenAgain(earlier: DumpedRequest, { weight, runningMs }: DumpedRequest): DumpedRequest {
+  return { ...earlier, sightings: earlier.sightings + 1, weight: earlier.weight + weight, runningMs };
 }
 
 /** Looks at who is being served or kept waiting. Metrics name no user; only this dump does. */
@@ -67,11 +84,12 @@ export class DumpSampler {
     private readonly signal: AbortSignal,
   ) {}
 
-  async sampleFor(ms: number): Promise<void> {
+  async sampleFor(ms: number, isDense: boolean = false): Promise<void> {
     const startedAt = performance.now();
-    for (let index = 0; index === 0 || (index < SAMPLES && performance.now() < startedAt + ms); index += 1) {
+    const count = Math.max(SAMPLES, isDense ? Math.min(DENSE.most, (DENSE.perSecond * ms) / 1000) : 0);
+    for (let index = 0; index === 0 || (index < count && performance.now() < startedAt + ms); index += 1) {
       // At a random point of each slot, so as not to fall into step with clients that retry on a timer.
-      await pause(Math.max(0, startedAt + ((index + Math.random()) * ms) / SAMPLES - performance.now()), this.signal);
+      await pause(Math.max(0, startedAt + ((index + Math.random()) * ms) / count - performance.now()), this.signal);
       if (!(await this.sample())) return;
     }
   }
@@ -85,13 +103,17 @@ export class DumpSampler {
 
   result(): Dump {
     const groups = new Map<string, Group>();
-    for (const { path, arrivedAt: _arrivedAt, sampledAt, requests, waiting, weight, ...kind } of this.seen.values()) {
+    for (const request of this.seen.values()) {
+      const { path, arrivedAt: _at, sampledAt, requests, sightings, waiting, weight, runningMs, ...kind } = request;
       if (this.isOwn(kind.user, path, sampledAt)) continue;
-      const group = groups.get(JSON.stringify(kind)) ?? { ...kind, requests: 0, waiting: 0, weight: 0 };
+      const key = JSON.stringify(kind);
+      const group = groups.get(key) ?? { ...kind, requests: 0, sightings: 0, waiting: 0, weight: 0, runningMs: 0 };
       group.requests += requests;
+      group.sightings += sightings;
       group.waiting += waiting;
       group.weight += weight;
-      groups.set(JSON.stringify(kind), group);
+      group.runningMs += runningMs;
+      groups.set(key, group);
     }
     const sampled = [...groups.values()]
       .sort((a, b) => b.requests - a.requests)
@@ -136,8 +158,7 @@ export class DumpSampler {
       const key = `${request.user} ${request.path} ${request.arrivedAt}`;
       const earlier = this.seen.get(key);
       if (request.path === DUMP_PATH) this.ownUser = request.user;
-      else if (earlier) earlier.weight += request.weight;
-      else this.seen.set(key, request);
+      else this.seen.set(key, earlier ? seenAgain(earlier, request) : request);
     }
   }
 }

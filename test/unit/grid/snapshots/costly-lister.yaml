@@ -9,6 +9,7 @@ load:
     value: 18000000
     unit: bytes/s
     threshold: 3000000
+  share: 1
   summary: Someone lists pods 90 times a second, at 18.0 MB a second.
   evidence:
     - "In 10 s: 900 list requests of 100 objects each, which took the server 18.0 s in all."
@@ -29,6 +30,7 @@ files:
     value: 18000000
     unit: bytes/s
     threshold: 3000000
+  share: 1
   summary: Someone lists pods 90 times a second, at 18.0 MB a second between 09:59:50 and 10:00:00 UTC.
   evidence:
     - "In 10 s: 900 list requests of 100 objects each, which took the server 18.0 s in all."
@@ -52,6 +54,7 @@ prometheus:
     value: 18000000
     unit: bytes/s
     threshold: 3000000
+  share: 1
   summary: Someone lists pods 90 times a second, at 18.0 MB a second between 09:59:50 and 10:00:00 UTC.
   evidence:
     - "In 10 s: 900 list requests of 100 objects each, which took the server 18.0 s in all."

@@ -9,6 +9,7 @@ load:
     value: 40
     unit: writes/s
     threshold: 10
+  share: 1
   summary: Someone writes 40 Events a second.
   evidence:
     - The API servers counted 40 writes of Events a second.
@@ -33,6 +34,7 @@ files:
     value: 40
     unit: writes/s
     threshold: 10
+  share: 1
   summary: Someone writes 40 Events a second between 09:59:50 and 10:00:00 UTC.
   evidence:
     - The API servers counted 40 writes of Events a second.
@@ -60,6 +62,7 @@ prometheus:
     value: 40
     unit: writes/s
     threshold: 10
+  share: 1
   summary: Someone writes 40 Events a second between 09:59:50 and 10:00:00 UTC.
   evidence:
     - The API servers counted 40 writes of Events a second.

@@ -9,6 +9,7 @@ load:
     value: 9.8
     unit: writes/s
     threshold: 2
+  share: 1
   summary: Someone rewrites configmaps 9.8 times a second.
   evidence:
     - The API servers counted 10 rewrites of configmaps a second.
@@ -30,6 +31,7 @@ files:
     value: 9.8
     unit: writes/s
     threshold: 2
+  share: 1
   summary: Someone rewrites configmaps 9.8 times a second between 09:59:50 and 10:00:00 UTC.
   evidence:
     - The API servers counted 10 rewrites of configmaps a second.
@@ -54,6 +56,7 @@ prometheus:
     value: 9.8
     unit: writes/s
     threshold: 2
+  share: 1
   summary: Someone rewrites configmaps 9.8 times a second between 09:59:50 and 10:00:00 UTC.
   evidence:
     - The API servers counted 10 rewrites of configmaps a second.

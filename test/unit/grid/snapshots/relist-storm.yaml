@@ -9,6 +9,7 @@ load:
     value: 10
     unit: lists/s
     threshold: 3
+  share: 1
   summary: Clients are relisting pods in a loop, 10 times a second.
   evidence:
     - "In 10 s: 100 lists and 100 short-lived watches; watches lasted 10 ms on average. A healthy client lists once, then watches for minutes."
@@ -30,6 +31,7 @@ files:
     value: 10
     unit: lists/s
     threshold: 3
+  share: 1
   summary: Clients relisted pods in a loop, up to 10 times a second, between 09:59:50 and 10:00:00 UTC.
   evidence:
     - "In 10 s: 100 lists and 100 short-lived watches; watches lasted 10 ms on average. A healthy client lists once, then watches for minutes."
@@ -54,6 +56,7 @@ prometheus:
     value: 10
     unit: lists/s
     threshold: 3
+  share: 1
   summary: Clients relisted pods in a loop, up to 10 times a second, between 09:59:50 and 10:00:00 UTC.
   evidence:
     - "In 10 s: 100 lists and 100 short-lived watches; watches lasted 10 ms on average. A healthy client lists once, then watches for minutes."

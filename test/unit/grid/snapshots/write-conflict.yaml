@@ -9,6 +9,7 @@ load:
     value: 5
     unit: conflicts/s
     threshold: 3
+  share: 1
   summary: 50 of 100 writes to configmaps got 409 Conflict, 5 a second.
   evidence:
     - The API servers counted 5 rewrites of configmaps a second.
@@ -29,6 +30,7 @@ files:
     value: 5
     unit: conflicts/s
     threshold: 3
+  share: 1
   summary: 50 of 100 writes to configmaps got 409 Conflict, 5 a second between 09:59:50 and 10:00:00 UTC.
   evidence:
     - The API servers counted 5 rewrites of configmaps a second.
@@ -52,6 +54,7 @@ prometheus:
     value: 5
     unit: conflicts/s
     threshold: 3
+  share: 1
   summary: 50 of 100 writes to configmaps got 409 Conflict, 5 a second between 09:59:50 and 10:00:00 UTC.
   evidence:
     - The API servers counted 5 rewrites of configmaps a second.

@@ -95,7 +95,8 @@ describe('the verdict on load', () => {
       {},
       ['critical api-errors PUT leases'],
     ],
-    ['many small lists', lists('pods', 900, { bytes: 2000, returned: 1 }), {}, []],
+    ['many small lists', lists('pods', 400, { bytes: 2000, returned: 1 }), {}, []],
+    ['a flood of them', lists('pods', 900, { bytes: 2000, returned: 1 }), {}, ['warning request-flood list pods']],
     ['one pass in pages', [lists('pods', 60, { bytes: 2e6, returned: 500 }), objects('pods', 30_000)], {}, []],
     [
       'lists that compress well',

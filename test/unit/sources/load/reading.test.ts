@@ -50,7 +50,7 @@ describe('the Priority and Fairness dump', () => {
     ['1.20', 11, 11],
     ['1.34', 14, 11],
   ])('of %s gives its requests for resources, and which of them wait', (version, count, waiting) => {
-    const requests = parseDump(fixture(`dump-requests-${version}`)).filter(({ resource }) => resource);
+    const requests = parseDump(fixture(`dump-requests-${version}`)).filter(({ resource }) => !resource.startsWith('/'));
     expect(new Set(requests.map(({ user, resource }) => `${user} ${resource}`))).toEqual(
       new Set(['system:serviceaccount:flink:flink-operator pods']),
     );

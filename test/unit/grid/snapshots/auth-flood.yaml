@@ -1,0 +1,66 @@
+load:
+  id: auth-flood/authentication
+  code: auth-flood
+  severity: warning
+  subject: authentication
+  namespace: null
+  confidence: measured
+  measure:
+    value: 250
+    unit: requests/s
+    threshold: 10
+  summary: Someone gets 401 Unauthorized 250 times a second.
+  evidence:
+    - "In 10 s: 2,500 of the server's 2,501 requests."
+    - They are refused before they have a user. Only the audit log names the sender.
+  fixes:
+    - description: Name the sender by its address and user agent, from the API server's audit log
+      command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log --context prod
+      risk: none
+    - description: "In the client: read the token file again before it expires, and back off after a 401."
+files:
+  id: auth-flood/authentication
+  code: auth-flood
+  severity: warning
+  subject: authentication
+  namespace: null
+  confidence: measured
+  measure:
+    value: 250
+    unit: requests/s
+    threshold: 10
+  summary: Someone gets 401 Unauthorized 250 times a second between 09:59:50 and 10:00:00 UTC.
+  evidence:
+    - "In 10 s: 2,500 of the server's 2,501 requests."
+    - They are refused before they have a user. Only the audit log names the sender.
+  fixes:
+    - description: See whether it is still going on
+      command: kubectl apipressure load
+      risk: none
+    - description: Name the sender by its address and user agent, from the API server's audit log
+      command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log --since 2026-01-05T09:59:50Z --until 2026-01-05T10:00:00Z
+      risk: none
+    - description: "In the client: read the token file again before it expires, and back off after a 401."
+prometheus:
+  id: auth-flood/authentication
+  code: auth-flood
+  severity: warning
+  subject: authentication
+  namespace: null
+  confidence: measured
+  measure:
+    value: 250
+    unit: requests/s
+    threshold: 10
+  summary: Someone gets 401 Unauthorized 250 times a second between 09:59:50 and 10:00:00 UTC.
+  evidence:
+    - "In 10 s: 2,500 of the server's 2,501 requests."
+    - They are refused before they have a user. Only the audit log names the sender.
+  fixes:
+    - description: See whether it is still going on
+      command: kubectl apipressure load
+      risk: none
+    - description: Name the sender by its address and user agent, from the API server's audit log
+      command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log --since 2026-01-05T09:59:50Z --until 2026-01-05T10:00:00Z
+      risk: none
+    - description: "In the client: read the token file again before it expires, and back off after a 401."

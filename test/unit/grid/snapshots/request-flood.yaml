@@ -1,0 +1,69 @@
+load:
+  id: request-flood/get configmaps
+  code: request-flood
+  severity: warning
+  subject: get configmaps
+  namespace: null
+  confidence: measured
+  measure:
+    value: 400
+    unit: requests/s
+    threshold: 50
+  share: 1
+  summary: "Someone sends 400 requests a second, mostly get configmaps: 100% of the server's time."
+  evidence:
+    - "In 10 s: 4,000 of the server's 4,001 requests, which took it 4.0 s of 4.0 s."
+    - "The users are not known: the Priority and Fairness dump showed none of these requests. The audit log names them."
+  fixes:
+    - description: Name the clients, from the API server's audit log
+      command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log --context prod
+      risk: none
+    - description: "In the client: watch the object and read it from a cache. If it does not exist, back off after a 404."
+files:
+  id: request-flood/get configmaps
+  code: request-flood
+  severity: warning
+  subject: get configmaps
+  namespace: null
+  confidence: measured
+  measure:
+    value: 400
+    unit: requests/s
+    threshold: 50
+  share: 1
+  summary: "Someone sends 400 requests a second, mostly get configmaps: 100% of the server's time between 09:59:50 and 10:00:00 UTC."
+  evidence:
+    - "In 10 s: 4,000 of the server's 4,001 requests, which took it 4.0 s of 4.0 s."
+    - "The users are not known: metrics name none. The audit log does."
+  fixes:
+    - description: See whether it is still going on
+      command: kubectl apipressure load
+      risk: none
+    - description: Name the clients, from the API server's audit log
+      command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log --since 2026-01-05T09:59:50Z --until 2026-01-05T10:00:00Z
+      risk: none
+    - description: "In the client: watch the object and read it from a cache. If it does not exist, back off after a 404."
+prometheus:
+  id: request-flood/get configmaps
+  code: request-flood
+  severity: warning
+  subject: get configmaps
+  namespace: null
+  confidence: measured
+  measure:
+    value: 400
+    unit: requests/s
+    threshold: 50
+  share: 1
+  summary: "Someone sends 400 requests a second, mostly get configmaps: 100% of the server's time between 09:59:50 and 10:00:00 UTC."
+  evidence:
+    - "In 10 s: 4,000 of the server's 4,001 requests, which took it 4.0 s of 4.0 s."
+    - "The users are not known: metrics name none. The audit log does."
+  fixes:
+    - description: See whether it is still going on
+      command: kubectl apipressure load
+      risk: none
+    - description: Name the clients, from the API server's audit log
+      command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log --since 2026-01-05T09:59:50Z --until 2026-01-05T10:00:00Z
+      risk: none
+    - description: "In the client: watch the object and read it from a cache. If it does not exist, back off after a 404."
