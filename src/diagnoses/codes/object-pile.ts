@@ -14,6 +14,7 @@ export interface StoredResource extends Seen<'stored-resource'> {
   databaseBytes: number | null;
   /** How many objects of any resource a cluster with so many pods and nodes may well have. */
   usualCount: number;
+  nodes: number;
   /** Each only where it covers most of the pile. */
   manager?: string;
   owner?: { kind: string; name: string | null };
@@ -30,6 +31,8 @@ export interface StoredResource extends Seen<'stored-resource'> {
  * controller gives up the disk, address or certificate that the object stood for.
  */
 const RECORDS = /^(?:pods|events(?:\.events\.k8s\.io)?|[a-z]*(?:reports|results)\..+)$/;
+/** A cluster of this size has outgrown etcd's default quota, and is taken to have the largest that etcd recommends. */
+const LARGE_CLUSTER = { nodes: 1000, quotaBytes: 8 * 1024 ** 3 };
 const WITH_OWNERS =
   'custom-columns=NAME:.metadata.name,OWNER:.metadata.ownerReferences[*].kind,FINALIZERS:.metadata.finalizers';
 
@@ -74,7 +77,7 @@ export const objectPile = defineDiagnosis({
   meaning:
     'It fills etcd, and every list of it can take the API server or etcd down. Outages have come at a few tens of thousands of objects.',
   subject: 'the resource',
-  rule: "A warning from `warningPercent` of etcd's quota (2 GiB unless --etcd-quota is given), from `warningCount` objects where that is more than the cluster's pods and nodes account for, or from `helmRevisions` of one release. Pods that the nodes have room for count by size only against a known quota. Critical from `criticalPercent` of a known quota. A smaller one is reported only as the cause of a full etcd, where it has `causePercent` of the database. Jobs and ConfigMaps have codes of their own.",
+  rule: "A warning from `warningPercent` of etcd's quota (without --etcd-quota 2 GiB, or 8 GiB from 1,000 nodes), from `warningCount` objects where that is more than the cluster's pods and nodes account for, or from `helmRevisions` of one release. Pods that the nodes have room for count by size only against a known quota. Critical from `criticalPercent` of a known quota. A smaller one is reported only as the cause of a full etcd, where it has `causePercent` of the database. Jobs and ConfigMaps have codes of their own.",
   thresholds: {
     warningPercent: { default: 25, about: "The percentage of etcd's quota, for a warning" },
     criticalPercent: { default: 70, about: "The percentage of etcd's quota, for a critical finding" },
@@ -86,7 +89,8 @@ export const objectPile = defineDiagnosis({
   takes: ['stored-resource'],
   diagnose(fact: StoredResource, limits) {
     const { resource, count, bytes, quotaBytes, databaseBytes, usualCount, namespace, manager, releases = [] } = fact;
-    const percent = (100 * (bytes ?? 0)) / (quotaBytes ?? DEFAULT_QUOTA_BYTES);
+    const likelyQuota = fact.nodes >= LARGE_CLUSTER.nodes ? LARGE_CLUSTER.quotaBytes : DEFAULT_QUOTA_BYTES;
+    const percent = (100 * (bytes ?? 0)) / (quotaBytes ?? likelyQuota);
     const countLimit = Math.max(limits.warningCount, usualCount) * (resource === 'events' ? 5 : 1);
     const [release] = releases;
     const isHistory = release && release.revisions >= limits.helmRevisions;

@@ -14,14 +14,16 @@ export interface Deliveries extends Seen<'deliveries'> {
   nodes: number;
 }
 
-/** The proxy and the network agent of each node must watch all of these. */
-const WATCHED_ON_EACH_NODE = /^(?:services|endpoints|endpointslices\..*)$/;
+/** The proxy and the network agent of each node must watch all of these, and their own plugin's kinds. */
+const NETWORK_KINDS = /^(?:services|endpoints|namespaces|(?:endpointslices|networkpolicies)\..*)$/;
+const NETWORK_PLUGINS = /\.(?:cilium\.io|projectcalico\.org|antrea\.io|ovn\.org|kubeovn\.io|networking\.k8s\.aws)$/;
+const AGENTS_PER_NODE = 4;
 
 export const watchFanout = defineDiagnosis({
   title: 'Each change goes to very many watchers',
   meaning: 'Sending every change to every watcher has become the load, as when an agent on each node watches all pods.',
   subject: 'the resource',
-  rule: 'A warning when each change goes to `minimumWatchers`, and deliveries reach `warningEventsPerSecond` or `warningBytesPerSecond`. Both limits grow with the cluster past `baseNodes`.',
+  rule: 'A warning when each change goes to `minimumWatchers`, and deliveries reach `warningEventsPerSecond` or `warningBytesPerSecond`. Both limits grow with the cluster past `baseNodes`. What the network agent of each node must watch counts only by its bytes.',
   thresholds: {
     minimumWatchers: { default: 50, about: 'The fewest deliveries of one change' },
     warningEventsPerSecond: { default: 500, about: 'Deliveries a second' },
@@ -33,7 +35,8 @@ export const watchFanout = defineDiagnosis({
   diagnose({ resource, seconds, changes, events, bytes, nodes }: Deliveries, limits) {
     const watchers = events / changes;
     if (changes === 0 || watchers < limits.minimumWatchers) return undefined;
-    const counted = WATCHED_ON_EACH_NODE.test(resource) && watchers <= 4 * nodes ? 0 : events;
+    const isForNetwork = NETWORK_KINDS.test(resource) || NETWORK_PLUGINS.test(resource);
+    const counted = isForNetwork && watchers <= AGENTS_PER_NODE * nodes ? 0 : events;
     const excess = Math.max(counted / limits.warningEventsPerSecond, bytes / limits.warningBytesPerSecond) / seconds;
     if (excess < Math.max(1, nodes / limits.baseNodes)) return undefined;
     return {
