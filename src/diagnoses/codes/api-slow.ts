@@ -1,5 +1,6 @@
 import { metricVerbOf } from '../../text/kubernetes-names.ts';
 import { formatCount, formatMs, formatSeconds } from '../../text/quantities.ts';
+import type { Stage } from '../../text/stages.ts';
 import { defineDiagnosis, type Seen, type Verdict } from '../diagnosis.ts';
 import type { TimedReads } from '../facts/timed-reads.ts';
 import { runCheck } from '../fix.ts';
@@ -13,10 +14,29 @@ export interface RequestLatency extends Seen<'request-latency'> {
   /** Those that took longer than `objectiveSeconds`. */
   slow: number;
   objectiveSeconds: number;
+  /** The stage that took most of their time, where one did. */
+  stage?: Stage;
 }
 
 const FIXES = ["Check the API server's CPU and memory.", auditFix('See who sends these requests')];
 const FEWEST_READS = 3;
+
+/** Where the time went, as the end of a sentence, and what to look at first. */
+const BY_STAGE: Record<Stage, { where: string; advice?: string }> = {
+  queue: { where: 'in the queues of Priority and Fairness', advice: 'Find the client that holds the seats.' },
+  authentication: { where: 'in authentication', advice: 'Check the token webhook or the OIDC issuer.' },
+  authorization: { where: 'in authorization', advice: 'Check the authorization webhook.' },
+  admission: { where: 'in admission', advice: 'Check the admission policies and ResourceQuotas that they pass.' },
+  conversion: { where: 'in a conversion webhook', advice: "Check the pods behind this resource's conversion webhook." },
+  storage: { where: 'in storage', advice: "Check etcd's disk, and the network between it and the API server." },
+  encryption: { where: 'in encryption', advice: 'Check the KMS plugin and its key service.' },
+  cache: { where: 'waiting for the watch cache', advice: "Check the API server's connection to etcd." },
+  response: {
+    where: 'building and sending the reply',
+    advice: 'Have clients ask for less, and check that they read promptly.',
+  },
+  other: { where: "in the API server's own work" },
+};
 
 function diagnoseReads({ plainMs, hasMetrics }: TimedReads, objectSeconds: number): Verdict | undefined {
   const [fastest = 0] = plainMs;
@@ -52,15 +72,16 @@ export const apiSlow = defineDiagnosis({
     const percent = (100 * slow) / count;
     if (slow < minimumCount || percent <= warningPercent) return undefined;
     const objective = formatSeconds(fact.objectiveSeconds);
+    const stage = fact.stage && BY_STAGE[fact.stage];
     return {
       severity: percent >= criticalPercent ? 'critical' : 'warning',
       subject: `${verb} ${resource}`,
       key: [metricVerbOf(verb), resource],
-      summary: `${formatCount(slow)} of ${formatCount(count)} ${verb} ${resource} requests took over ${objective}`,
+      summary: `${formatCount(slow)} of ${formatCount(count)} ${verb} ${resource} requests took over ${objective}${stage ? `, mostly ${stage.where}${fact.when ? ',' : ''}` : ''}`,
       measure: { value: percent, unit: '%', threshold: warningPercent },
       explanation: [`The objective is ${100 - warningPercent}% within ${objective}.`],
       confirm: runCheck('load', 'Measure it on the cluster'),
-      fixes: FIXES,
+      fixes: [stage?.advice, FIXES],
     };
   },
 });

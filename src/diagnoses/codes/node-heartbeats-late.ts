@@ -43,7 +43,7 @@ export const nodeHeartbeatsLate = defineDiagnosis({
           'See whether the late nodes share a zone or a pool',
           kubectl`get nodes -L topology.kubernetes.io/zone --chunk-size=250`,
         ),
-        'If they do, check their route to the API server and its balancer. If not, read a kubelet\'s log for "Failed to update lease". Do not drain or delete them: their pods may still be serving.',
+        'If they do, check their route to the API server and its balancer. If not, look for "Failed to update lease" in the log of a kubelet. Do not drain or delete them: their pods may still be serving.',
       ],
     };
   },

@@ -23,6 +23,8 @@ import { ownLimitFacts } from './facts/throttling.ts';
 import { webhookFacts } from './facts/webhooks.ts';
 import { writeFacts } from './facts/writes.ts';
 import { type LoadObservation, measuredIn } from './observation.ts';
+import { stageFacts, withStage } from './stages/facts.ts';
+import { timeByStage } from './stages/split.ts';
 
 /** Of each table in the data. */
 const MAX_ROWS = 100;
@@ -34,6 +36,7 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
   const { seconds, activity, state } = measured;
   const { requests, churns, levels, queues, reads: readFacts } = trafficOf(measured);
   const resources = churns.map(({ resource }) => resource);
+  const stages = timeByStage(measured);
   const webhooksToBlame = webhooksExplainWrites(requests, measured);
   // The list says why an APIService is down. The metrics give only names.
   const unavailable = apiServices.problem
@@ -58,7 +61,10 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
     ...webhookFacts(measured, observation.webhooks ?? [], context.now),
     ...serverFacts(metrics.servers, context.now),
     ...errorFacts(requests, unavailable),
-    ...latencyFacts(webhooksToBlame ? requests.filter((row) => !isWrite(row)) : requests),
+    ...latencyFacts(webhooksToBlame ? requests.filter((row) => !isWrite(row)) : requests).map((fact) =>
+      withStage(fact, measured, stages),
+    ),
+    ...stageFacts(observation, measured, stages),
     ...unavailable.map((service) => apiServiceFact(service, context.now)),
     ...objectCountFacts(state),
     ...openWatchFacts(resources, state).map(inStorms),
@@ -81,6 +87,7 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
       requestsPerSecond: requestsPerSecond && rounded(requestsPerSecond),
     })),
     serversExpected: metrics.serversExpected,
+    stages,
     resources: resourceRows(churns, measured, new Set()).slice(0, MAX_ROWS),
     requests: requests.slice(0, MAX_ROWS),
     priorityLevels: levels.slice(0, MAX_ROWS),

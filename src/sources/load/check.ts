@@ -17,6 +17,8 @@ import { readOwnLimits } from './live/own-limits.ts';
 import { DumpSampler } from './live/queue-dump.ts';
 import { timeReads } from './live/timed-reads.ts';
 import { type LoadObservation, type LoadOptions, type Measured, measuredIn } from './observation.ts';
+import { readHeartbeats } from './stages/heartbeats.ts';
+import { readPolicies } from './stages/policies.ts';
 import { view } from './view.ts';
 
 const READS_WITHOUT_METRICS_MS = 1000;
@@ -106,17 +108,21 @@ async function measure(
   const measured = measuredIn(metrics, sampler.result(), thresholds);
   const last = (await servers.after(delay + options.window)).merged ?? EMPTY_READING;
   const unwatched = busyResources(measured, (resource) => likelyCount(last, resource), thresholds);
-  const [readinessAfter, busy, ownLimits, webhooks] = await Promise.all([
+  const [readinessAfter, busy, ownLimits, webhooks, policies, heartbeats] = await Promise.all([
     readReadiness(client),
     watchBusyResources(client, unwatched, measured, bookmark),
     readOwnLimits(client, measured, context.serverVersion),
     readTroubledWebhooks(client, measured),
+    readPolicies(client, measured),
+    readHeartbeats(client, measured, metrics),
   ]);
   const observation: LoadObservation = {
     quotaBytes: options.etcdQuota ?? null,
     ...{ metrics, reads, busy, readinessAfter },
     ownLimits,
     webhooks,
+    policies,
+    heartbeats,
     readinessBefore: context.readiness,
     apiServices: { unavailable, problem },
     dump: sampler.result(),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { stageSchema } from '../stages.ts';
 
 const measured = z.number().nullable();
 
@@ -100,6 +101,7 @@ export const loadDataSchema = z.object({
   openWatches: measured,
   servers: z.array(serverSchema).optional(),
   serversExpected: measured.optional(),
+  stages: z.array(stageSchema).optional(),
   resources: z.array(resourceSchema),
   requests: z.array(requestSchema),
   priorityLevels: z.array(priorityLevelSchema),

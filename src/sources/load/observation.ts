@@ -10,6 +10,8 @@ import type { Problem } from '../../kube/problem.ts';
 import type { UnavailableApiService } from '../api-services.ts';
 import type { Webhook } from '../webhook-configurations.ts';
 import type { BusyResource } from './busy-resource.ts';
+import type { Heartbeats } from './stages/heartbeats.ts';
+import type { Policy } from './stages/policies.ts';
 
 export interface LoadOptions {
   /** Seconds. */
@@ -70,6 +72,10 @@ export interface LoadObservation {
   ownLimits?: string[];
   /** The settings of admission webhooks that had slow or failed calls. */
   webhooks?: Webhook[];
+  /** Read only where admission policies were slow. */
+  policies?: Policy[];
+  /** Read only where the metrics put them in doubt. */
+  heartbeats?: Heartbeats;
   busy?: BusyResource[];
   reads: TimedRead[];
   readinessBefore: Readiness;

@@ -5,6 +5,7 @@ import { type Block, numeric, type TableBlock, type Tone } from '../../report/bl
 import { formatAge } from '../../text/durations.ts';
 import { formatBytes, formatCount, formatRate, formatShare } from '../../text/quantities.ts';
 import { resample, sparkline } from '../../text/sparkline.ts';
+import { stageBars } from '../stages.ts';
 import type { LoadData } from './data.ts';
 import { whyNoClients } from './view-clients.ts';
 
@@ -98,7 +99,8 @@ export class Trends {
       if (windows.length > KEPT_WINDOWS) windows.shift();
       return drawTable(table, windows, findings);
     });
-    return tables[0]?.rows.length ? tables : [...whyNoClients(data), ...tables];
+    const blocks = [...tables.slice(0, 1), stageBars(data.stages), ...tables.slice(1)];
+    return tables[0]?.rows.length ? blocks : [...whyNoClients(data), ...blocks];
   }
 }
 

@@ -3,6 +3,7 @@ import type { BarsBlock, Block, FactsBlock, TableBlock, Tone } from '../../repor
 import { numeric } from '../../report/blocks.ts';
 import { formatMs, formatSeconds } from '../../text/durations.ts';
 import { formatBytes, formatCount, formatList, formatRate, formatShare, plural } from '../../text/quantities.ts';
+import { stageBars } from '../stages.ts';
 import type { Chart, History, LoadData, PriorityLevelRow, RequestRow } from './data.ts';
 import { callsPerSecond } from './facts/churn.ts';
 import { troubleOf } from './facts/requests.ts';
@@ -28,6 +29,7 @@ export function view(data: LoadData): Block[] {
   );
   return [
     ...timeByClient(data),
+    stageBars(data.stages),
     overview(data, data.priorityLevels.length > 0 && strained.length === 0),
     ...(data.history ? historyBlocks(data.history) : []),
     serverTable(data),

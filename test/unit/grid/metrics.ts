@@ -19,6 +19,41 @@ const briefWatches = requests('WATCH', 'pods', [[100, 0.01]]);
 export const METRICS = {
   'etcd-full': { lines: [writes(30, '500'), etcdWrites(30, 0.003)] },
   'etcd-slow': { lines: etcdWrites(40, 2) },
+  'kms-down': {
+    lines: [
+      series(
+        'apiserver_envelope_encryption_kms_operations_latency_seconds_count',
+        { provider_name: 'vault', grpc_status_code: 'Unavailable' },
+        4,
+      ),
+      series(
+        'apiserver_storage_transformation_operations_total',
+        { transformation_type: 'to_storage', status: 'unknown-non-grpc' },
+        12,
+      ),
+    ],
+  },
+  'auth-slow': { lines: histogram('authorization_duration_seconds', { result: 'allowed' }, [[20, 1.5]]) },
+  'admission-policy-slow': {
+    lines: [
+      writes(10, '200', 0.35),
+      histogram('apiserver_admission_controller_admission_duration_seconds', { name: 'ValidatingAdmissionPolicy' }, [
+        [10, 0.33],
+      ]),
+    ],
+    live: {
+      policies: [{ name: 'unique-values', rules: [{ apiGroups: [''], resources: ['configmaps'], operations: ['*'] }] }],
+    },
+  },
+  'watch-cache-stale': {
+    lines: [
+      histogram('apiserver_watch_cache_read_wait_seconds', { resource: 'pods' }, [[6, 3]]),
+      series('apiserver_watch_cache_consistent_read_total', { resource: 'pods', fallback: 'true' }, 6),
+    ],
+  },
+  'slow-watcher': {
+    lines: [watchers('pods', 40), series('apiserver_terminated_watchers_total', { resource: 'pods' }, 8)],
+  },
   'webhook-unreachable': {
     lines: [
       webhookCalls(30, 0.002),
@@ -89,6 +124,12 @@ export const METRICS = {
 };
 
 export const LIVE_ONLY = {
+  'node-heartbeats-late': {
+    lines: [],
+    live: {
+      heartbeats: [45, 44, 42, 25, 6, 2].map((silentSeconds, index) => ({ name: `node-${index}`, silentSeconds })),
+    },
+  },
   'api-not-ready': { lines: [], live: { readinessAfter: { ready: false, failing: ['etcd'], problem: null } } },
   'throttle-left-over': { lines: [], live: { ownLimits: ['apipressure-limit-operator'] } },
 };

@@ -1,0 +1,63 @@
+load:
+  id: auth-slow/authorization
+  code: auth-slow
+  severity: critical
+  subject: authorization
+  namespace: null
+  confidence: measured
+  measure:
+    value: 100
+    unit: "%"
+    threshold: 1
+  share: 1
+  summary: The API server's authorization held 20 of 20 requests for over 500 ms.
+  evidence:
+    - It took 100% of the server's time, and 1.5 s a request on average.
+    - Certificates, service account tokens and RBAC take about a millisecond.
+  fixes:
+    - description: Check the service behind the authorization webhook (--authorization-config or --authorization-webhook-config-file), and the route to it. On a managed cluster, send these figures to the provider.
+    - description: "Raising its authorizedTTL (--authorization-webhook-cache-authorized-ttl) saves calls, but a revoked right then lasts as much longer. Do not remove the webhook: it may be what denies access."
+files:
+  id: auth-slow/authorization
+  code: auth-slow
+  severity: critical
+  subject: authorization
+  namespace: null
+  confidence: measured
+  measure:
+    value: 100
+    unit: "%"
+    threshold: 1
+  share: 1
+  summary: The API server's authorization held 20 of 20 requests for over 500 ms between 09:59:50 and 10:00:00 UTC.
+  evidence:
+    - It took 100% of the server's time, and 1.5 s a request on average.
+    - Certificates, service account tokens and RBAC take about a millisecond.
+  fixes:
+    - description: Measure it on the cluster
+      command: kubectl apipressure load
+      risk: none
+    - description: Check the service behind the authorization webhook (--authorization-config or --authorization-webhook-config-file), and the route to it. On a managed cluster, send these figures to the provider.
+    - description: "Raising its authorizedTTL (--authorization-webhook-cache-authorized-ttl) saves calls, but a revoked right then lasts as much longer. Do not remove the webhook: it may be what denies access."
+prometheus:
+  id: auth-slow/authorization
+  code: auth-slow
+  severity: critical
+  subject: authorization
+  namespace: null
+  confidence: measured
+  measure:
+    value: 100
+    unit: "%"
+    threshold: 1
+  share: 1
+  summary: The API server's authorization held 20 of 20 requests for over 500 ms between 09:59:50 and 10:00:00 UTC.
+  evidence:
+    - It took 100% of the server's time, and 1.5 s a request on average.
+    - Certificates, service account tokens and RBAC take about a millisecond.
+  fixes:
+    - description: Measure it on the cluster
+      command: kubectl apipressure load
+      risk: none
+    - description: Check the service behind the authorization webhook (--authorization-config or --authorization-webhook-config-file), and the route to it. On a managed cluster, send these figures to the provider.
+    - description: "Raising its authorizedTTL (--authorization-webhook-cache-authorized-ttl) saves calls, but a revoked right then lasts as much longer. Do not remove the webhook: it may be what denies access."

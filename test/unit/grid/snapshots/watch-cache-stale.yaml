@@ -1,0 +1,54 @@
+load:
+  id: watch-cache-stale/pods
+  code: watch-cache-stale
+  severity: critical
+  subject: pods
+  namespace: null
+  confidence: measured
+  measure:
+    value: 6
+    unit: lists
+    threshold: null
+  summary: "The API server's cache of pods lags behind etcd: 6 lists gave up on it after 3 s."
+  evidence:
+    - 6 reads waited 3.0 s on average.
+    - Those lists go to etcd instead, and watchers get their events late.
+  fixes:
+    - description: "Check the API server's CPU, and its connection to etcd: one watch on etcd feeds the cache. A proxy or a stand-in for etcd, such as kine, must pass on progress notifications."
+    - description: If it lasts, restart the API servers one at a time, each after the last is ready. That fills the cache afresh.
+files:
+  id: watch-cache-stale/pods
+  code: watch-cache-stale
+  severity: critical
+  subject: pods
+  namespace: null
+  confidence: measured
+  measure:
+    value: 6
+    unit: lists
+    threshold: null
+  summary: "The API server's cache of pods lags behind etcd: 6 lists gave up on it after 3 s between 09:59:50 and 10:00:00 UTC."
+  evidence:
+    - 6 reads waited 3.0 s on average.
+    - Those lists go to etcd instead, and watchers get their events late.
+  fixes:
+    - description: "Check the API server's CPU, and its connection to etcd: one watch on etcd feeds the cache. A proxy or a stand-in for etcd, such as kine, must pass on progress notifications."
+    - description: If it lasts, restart the API servers one at a time, each after the last is ready. That fills the cache afresh.
+prometheus:
+  id: watch-cache-stale/pods
+  code: watch-cache-stale
+  severity: critical
+  subject: pods
+  namespace: null
+  confidence: measured
+  measure:
+    value: 6
+    unit: lists
+    threshold: null
+  summary: "The API server's cache of pods lags behind etcd: 6 lists gave up on it after 3 s between 09:59:50 and 10:00:00 UTC."
+  evidence:
+    - 6 reads waited 3.0 s on average.
+    - Those lists go to etcd instead, and watchers get their events late.
+  fixes:
+    - description: "Check the API server's CPU, and its connection to etcd: one watch on etcd feeds the cache. A proxy or a stand-in for etcd, such as kine, must pass on progress notifications."
+    - description: If it lasts, restart the API servers one at a time, each after the last is ready. That fills the cache afresh.
