@@ -1,6 +1,7 @@
 import { compact, unique } from '../collections.ts';
 import type { Finding } from '../report/model.ts';
 import { type Diagnosed, symptomsOf } from './causes.ts';
+import { afterCourse } from './course.ts';
 import type { Diagnosis, DiagnosisContext, Seen, Verdict } from './diagnosis.ts';
 import { writeFixes } from './fix.ts';
 import { DIAGNOSES, type Fact, FINDING_CODES, type FindingCode, type Thresholds } from './list.ts';
@@ -19,7 +20,7 @@ function verdictsOn(fact: Fact, settings: DiagnoseSettings): [FindingCode, Verdi
     const { takes, diagnose }: Diagnosis = DIAGNOSES[code];
     const limits = settings.thresholds[code];
     const verdict = takes.includes(fact.kind) && diagnose(fact, limits, settings);
-    return verdict ? [[code, verdict]] : [];
+    return verdict ? [[code, afterCourse(code, fact, verdict)]] : [];
   });
 }
 

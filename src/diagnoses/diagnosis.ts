@@ -1,5 +1,6 @@
 import type { Culprit, Severity } from '../report/model.ts';
 import type { Commands } from '../text/shell.ts';
+import type { Course } from './course.ts';
 import type { Advice, Step } from './fix.ts';
 import type { Platform } from './platform.ts';
 import type { Symptom } from './symptoms.ts';
@@ -28,6 +29,7 @@ export interface Seen<Kind extends string = string> {
   during?: { from: number; to: number };
   /** All that the source read, where that was files: how many lines or events, over how long a time. */
   among?: { records: number; seconds: number };
+  course?: Course;
   /** `during` in words, for a summary: "in 10 s". */
   when?: string;
   /** Facts that the source saw just before this one, such as on the previous lines of a log. */

@@ -19,12 +19,15 @@ import { controllerManagerDown } from './codes/controller-manager-down.ts';
 import { conversionWebhookDown } from './codes/conversion-webhook-down.ts';
 import { costlyLister } from './codes/costly-lister.ts';
 import { crdCountHigh } from './codes/crd-count-high.ts';
+import { etcdCompactionStalled } from './codes/etcd-compaction-stalled.ts';
 import { etcdDown } from './codes/etcd-down.ts';
 import { etcdElections } from './codes/etcd-elections.ts';
 import { etcdFull } from './codes/etcd-full.ts';
 import { etcdSlow } from './codes/etcd-slow.ts';
+import { etcdThrottled } from './codes/etcd-throttled.ts';
 import { eventFlood } from './codes/event-flood.ts';
 import { execFormat } from './codes/exec-format.ts';
+import { fileLimit } from './codes/file-limit.ts';
 import { hotWriter } from './codes/hot-writer.ts';
 import { jobsPiledUp } from './codes/jobs-piled-up.ts';
 import { kmsDown } from './codes/kms-down.ts';
@@ -58,11 +61,14 @@ import { writeConflict } from './codes/write-conflict.ts';
 export const DIAGNOSES = {
   'control-plane-oom': controlPlaneOom,
   'cert-expired': certExpired,
+  'file-limit': fileLimit,
   'etcd-down': etcdDown,
   'api-unreachable': apiUnreachable,
   'etcd-full': etcdFull,
   'etcd-elections': etcdElections,
   'etcd-slow': etcdSlow,
+  'etcd-throttled': etcdThrottled,
+  'etcd-compaction-stalled': etcdCompactionStalled,
   'kms-down': kmsDown,
   'auth-slow': authSlow,
   'apiserver-unresponsive': apiserverUnresponsive,

@@ -48,7 +48,51 @@ const TUNNELS: Wording[] = [
   },
 ];
 
+const KMS_CALL = /(?:status|encrypt|decrypt) section of the healthz check for KMS Provider (?<provider>[\w.-]{1,253})/;
+const STORED_KEY = /"\/[\w.-]{1,40}\/(?<resource>[a-z]{2,50})?[^" ]{0,600}"/;
+
+const ENCRYPTION: Wording[] = [
+  {
+    trouble: 'kms-failed',
+    pattern: regex`failed to perform ${KMS_CALL}`,
+    says: 'its KMS plugin fails the health check',
+  },
+  {
+    trouble: 'kms-failed',
+    pattern: /kms-providers failed|kms-provider-\d{1,2} failed/i,
+    says: 'its KMS plugin fails the health check',
+  },
+  {
+    trouble: 'kms-failed',
+    pattern: regex`unable to transform key ${STORED_KEY}: .{0,200}?(?:rpc error|DEK|KMS|deadline exceeded)`,
+    says: 'calls to its KMS plugin fail',
+  },
+  {
+    trouble: 'kms-failed',
+    pattern:
+      /failed to (?:en|de)crypt DEK, error|EDEK(?:\/seed)? with keyID.{0,120}? expired at|got unexpected nil transformer/i,
+    says: 'calls to its KMS plugin fail',
+  },
+  {
+    trouble: 'undecryptable',
+    pattern: regex`unable to transform key ${STORED_KEY}(?:: [a-z ]{1,80})?`,
+    says: 'none of its keys opens what is stored',
+  },
+  {
+    trouble: 'undecryptable',
+    pattern:
+      /no matching prefix found|no matching key was found for the provided \w{1,12} transformer|identity transformer tried to read encrypted data|from the storage is not transformable|Internal error occurred: invalid padding on input/i,
+    during: NOT_FOREIGN,
+    says: 'none of its keys opens what is stored',
+  },
+];
+
 const ETCD: Wording[] = [
+  {
+    trouble: 'etcd-rate-limited',
+    pattern: /etcdserver: throttle: too many requests/i,
+    says: "the provider's rate limit refuses requests",
+  },
   { trouble: 'quota-full', pattern: /database space exceeded|message exceeded backend quota/i },
   {
     trouble: 'disk-full',
@@ -102,7 +146,7 @@ const SIZES: Wording[] = [
   {
     trouble: 'list-over-limit',
     pattern: /message larger than max \(\d{1,12} vs\. 2147483647\)/i,
-    during: CLUSTER_CALLS,
+    during: NOT_FOREIGN,
     says: 'it exceeds the 2 GiB that etcd can send in one message',
   },
   {
@@ -110,6 +154,14 @@ const SIZES: Wording[] = [
     pattern: /message larger than max(?: \(\d{1,12} vs\. \d{1,12}\))?/i,
     during: ['list'],
     says: 'it exceeds what the store can send in one message',
+  },
+  {
+    trouble: 'list-over-limit',
+    // The server's side of gRPC sends what is read. A write is refused without the "grpc:", or as received.
+    pattern:
+      /grpc: trying to send message larger than max \(\d{1,12} vs\. \d{1,12}\)|grpc: message too large|message larger than max(?<=(?:\blist(?:ing)? |cacher|range on ).{0,300})/i,
+    during: ['api', 'watch', 'etcd'],
+    says: "it exceeds gRPC's limit on one message from the store",
   },
   {
     trouble: 'object-over-limit',
@@ -188,6 +240,7 @@ export const CATALOGUE: readonly Wording[] = [
   ...REFUSALS,
   ...TUNNELS,
   ...WEBHOOK_WORDINGS,
+  ...ENCRYPTION,
   ...ETCD,
   ...SIZES,
   ...VERSIONS,

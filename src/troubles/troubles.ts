@@ -7,14 +7,19 @@ const TROUBLES = {
   'etcd-space': ['quota-full', 'quota-alarm', 'disk-full'],
   'leader-errors': ['no-leader', 'leader-changed', 'election'],
   'etcd-failures': ['etcd-unreachable', 'etcd-damaged', 'peer-unreachable'],
+  'etcd-limit-errors': ['etcd-rate-limited'],
+  'compaction-errors': ['compaction-failed', 'sql-compaction-failed'],
+  'descriptor-errors': ['no-descriptors', 'few-descriptors'],
   'connection-failed': ['no-kubeconfig', 'connection-refused', 'name-unresolved', 'no-route'],
-  unanswered: ['request-timeout'],
+  unanswered: ['request-timeout', 'handler-timeout'],
   'queue-use': ['throttled', 'queue-wait'],
-  'client-waits': ['client-wait'],
+  'client-waits': ['client-wait', 'lease-wait'],
+  refusals: ['unauthenticated', 'forbidden'],
+  'list-cost': ['large-range'],
   'webhook-calls': ['webhook-timeout', 'webhook-unreachable', 'webhook-delay'],
   'failed-conversion': ['conversion-failed'],
   'unavailable-apiservice': ['apiservice-unavailable'],
-  relists: ['watch-expired', 'listed-again', 'full-list', 'storm-described'],
+  relists: ['watch-expired', 'listed-again', 'storm-described'],
   rewrites: ['conflict'],
   'watches-cut': ['watch-reset', 'watch-closed', 'stream-reset', 'watch-silent', 'watch-broken', 'watch-ended'],
   'stream-use': ['no-streams'],
@@ -30,8 +35,10 @@ const TROUBLES = {
   'watcher-errors': ['watcher-dropped'],
   'exec-errors': ['exec-format'],
   'lease-errors': ['lease-lost'],
+  /** What a program went through. They date the troubles around them. */
+  milestone: ['started', 'ready', 'stopping', 'exited'],
   /** These share words or a status code with a trouble above. No fact counts them. */
-  lookalike: ['denied', 'eviction-blocked', 'cache-starting', 'list-served', 'harmless', 'unrelated'],
+  lookalike: ['denied', 'eviction-blocked', 'cache-starting', 'harmless', 'unrelated'],
 } as const;
 
 export type TroubleKind = keyof typeof TROUBLES;
@@ -60,6 +67,7 @@ export const NAME_LABELS = {
   component: 'component',
   namespace: 'namespace',
   pod: 'pod',
+  user: 'user',
   userAgent: 'user agent',
   flowSchema: 'flow schema',
   priorityLevel: 'priority level',

@@ -28,7 +28,7 @@ export interface Wording {
 
 export interface Match {
   wording: Wording;
-  groups: Names & { duration?: string; failedOpen?: string };
+  groups: Names & { duration?: string; failedOpen?: string; bytes?: string };
   /** Where in the text it lies. */
   start: number;
   end: number;

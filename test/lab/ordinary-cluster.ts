@@ -24,8 +24,8 @@ const leasesIn = (namespace: string): string => `/apis/coordination.k8s.io/v1/na
  * A healthy cluster with add-ons and traffic, on which every detector must stay quiet. It has no kubelets, so no pod
  * runs. The traffic stops by itself after `seconds`.
  */
-export async function stageOrdinaryCluster(lab: Lab, seconds: number): Promise<void> {
-  await times(EMPTY_KINDS, (number) =>
+export async function stageOrdinaryCluster(lab: Lab, seconds: number, emptyKinds: number = EMPTY_KINDS): Promise<void> {
+  await times(emptyKinds, (number) =>
     createDefinition(lab, `service${number % 25}.cloud.example.com`, `Thing${number}x`),
   );
   await startNodes(lab, seconds);

@@ -1,6 +1,7 @@
-import { formatRate } from '../../text/quantities.ts';
+import { formatAge, formatCount, formatRate } from '../../text/quantities.ts';
 import { defineDiagnosis } from '../diagnosis.ts';
 import { blame, isBurst, type Traffic, whoOf } from '../facts/client.ts';
+import { isExcerpt } from '../facts/errors.ts';
 import { type Advice, kubectl, look } from '../fix.ts';
 import { auditFix, stopFixes } from '../fixes/clients.ts';
 import { LOAD_SYMPTOMS } from '../symptoms.ts';
@@ -14,9 +15,8 @@ export interface Refusals extends Traffic<'refusals'> {
   verb?: string;
   /** What the server said, such as "token has expired". */
   reason?: string;
-  /** Of the sender. A request that is not authenticated has no user. */
-  userAgent?: string;
-  address?: string;
+  /** They are lines of a log, where a client that backs off shows as a few a minute. */
+  isLogged?: boolean;
 }
 
 function authenticationFixes({ address, userAgent, during }: Refusals): Advice {
@@ -44,19 +44,29 @@ export const authFlood = defineDiagnosis({
   meaning:
     "A client with an expired token or a missing permission retries without pause. It gets no work done, each try costs the server a check, and the server's request metrics leave these out.",
   subject: 'authentication or authorization',
-  rule: 'A warning from `warningPerSecond` refusals with 401, or with 403, that are `sharePercent` of all requests where their number is known. Critical from `criticalPerSecond`.',
+  rule: 'A warning from `warningPerSecond` refusals with 401, or with 403, that are `sharePercent` of all requests where their number is known. In a log, from `loopCount` 403s or `minimumCount` 401s (`loopCount` in an excerpt) within five minutes that go on for `loopSeconds`. Critical from `criticalPerSecond`.',
   thresholds: {
     warningPerSecond: { default: 10, about: 'Refusals a second, for a warning' },
     criticalPerSecond: { default: 1000, about: 'Refusals a second, for a critical finding' },
     sharePercent: { default: 10, about: 'The percentage of all requests that are refused' },
     minimumCount: { default: 30, about: 'The fewest refusals' },
+    loopCount: { default: 6, about: 'The fewest refusals in a log that show a loop' },
+    loopSeconds: { default: 8, about: 'How long they must go on, in seconds' },
   },
-  causes: LOAD_SYMPTOMS,
+  causes: [...LOAD_SYMPTOMS, 'cache-sync-timeout'],
   takes: ['refusals'],
-  diagnose(fact: Refusals, { warningPerSecond, criticalPerSecond, sharePercent, minimumCount }) {
+  diagnose(
+    fact: Refusals,
+    { warningPerSecond, criticalPerSecond, sharePercent, minimumCount, loopCount, loopSeconds },
+  ) {
     const { step, count, seconds, allRequests, verb, resource, reason, userAgent, address, clients } = fact;
     const rate = count / seconds;
-    if (count < minimumCount || rate < warningPerSecond || isBurst(fact)) return undefined;
+    const isRapid = seconds > 0 && count >= minimumCount && rate >= warningPerSecond && !isBurst(fact);
+    const fewest = step === 'authorization' || isExcerpt(fact) ? loopCount : minimumCount;
+    const isLoop = fact.isLogged && count >= fewest && seconds >= loopSeconds;
+    if (!isRapid && !isLoop) return undefined;
+    const often =
+      rate >= 1 ? `${formatRate(rate)} times a second` : `${formatCount(count)} times in ${formatAge(seconds)}`;
     if (100 * count < sharePercent * (allRequests ?? 0)) return undefined;
     const isUnknown = step === 'authentication';
     const sender = `${userAgent || 'Someone'}${address ? ` at ${address}` : ''}`;
@@ -66,8 +76,8 @@ export const authFlood = defineDiagnosis({
       ...blame(fact, { userAgent, address }),
       subject: step,
       severity: rate >= criticalPerSecond ? 'critical' : 'warning',
-      summary: `${whoOf(fact, sender)} ${clients.length > 1 ? 'get' : 'gets'} ${status} ${formatRate(rate)} times a second${asked}`,
-      measure: { value: rate, unit: 'requests/s', threshold: warningPerSecond },
+      summary: `${whoOf(fact, sender)} ${clients.length > 1 ? 'get' : 'gets'} ${status} ${often}${asked}`,
+      measure: { value: rate, unit: 'requests/s', threshold: isRapid ? warningPerSecond : null },
       explanation: [reason && `The server says: ${reason}.`],
       fixes: isUnknown ? authenticationFixes(fact) : authorizationFixes(fact),
     };

@@ -1,4 +1,4 @@
-import { formatBytes, formatMs, formatRate } from '../../text/quantities.ts';
+import { formatAge, formatBytes, formatMs, formatRate } from '../../text/quantities.ts';
 import { defineDiagnosis, type Verdict } from '../diagnosis.ts';
 import { blame, isBurst, type Traffic, whoOf } from '../facts/client.ts';
 import { apipressure, look } from '../fix.ts';
@@ -78,13 +78,15 @@ export const costlyLister = defineDiagnosis({
     const isInformer = lists <= LISTS_PER_WATCH * (fact.watches ?? 0);
     const isServerSlow = serverSeconds / lists < LIST_TO_GET * (fact.getSeconds ?? 0);
     if (isInformer || isServerSlow) return undefined;
+    const often =
+      lists / seconds < 0.1 ? `every ${formatAge(seconds / lists)}` : `${formatRate(lists / seconds)} times a second`;
     const cost =
       bytes === null ? `${formatMs((1000 * serverSeconds) / lists)} each` : `${formatBytes(bytesPerSecond)} a second`;
     return {
       ...blame(fact),
       severity: throttling || excess >= limits.criticalFactor ? 'critical' : 'warning',
       criticalBeside: throttling === undefined ? 'apf-throttled' : undefined,
-      summary: `${whoOf(fact)} ${clients.length > 1 ? 'list' : 'lists'} ${resource} ${formatRate(lists / seconds)} times a second, at ${cost}`,
+      summary: `${whoOf(fact)} ${clients.length > 1 ? 'list' : 'lists'} ${resource} ${often}, at ${cost}`,
       measure:
         bytes === null
           ? { value: busyPercent, unit: '%', threshold: warningBusyPercent }

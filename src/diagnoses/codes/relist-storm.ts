@@ -1,6 +1,7 @@
 import { formatRate } from '../../text/quantities.ts';
 import { defineDiagnosis } from '../diagnosis.ts';
 import { blame, type Traffic, whoOf } from '../facts/client.ts';
+import { isExcerpt } from '../facts/errors.ts';
 import { runCheck } from '../fix.ts';
 import { LIST_LESS, limitFix, stopFixes } from '../fixes/clients.ts';
 
@@ -14,7 +15,12 @@ export interface Relists extends Traffic<'relists'> {
   /** Whether the server was rejecting requests. Left out where facts about its queues stand beside this one. */
   throttling?: boolean;
   /** How often clients had to begin afresh in the worst minute. Null where that is said to happen, with no rate. */
-  restarts?: { perMinute: number | null; symptom: string };
+  restarts?: {
+    perMinute: number | null;
+    symptom: string;
+    /** They are lists beside a watch that ended at once. Beyond an excerpt, the rates of both say more. */
+    isFromRequests?: boolean;
+  };
 }
 
 const CONFIRM = runCheck('load', 'See whether it is still going on, and which clients do it');
@@ -54,7 +60,8 @@ export const relistStorm = defineDiagnosis({
     // Behind a full queue, the rate is what the server can serve and not what the clients ask for.
     const isHeldBack = queued >= limits.minimumCount;
     const isStorm = Math.min(lists, shortWatches) >= limits.minimumCount && (isRapid || isHeldBack);
-    const isRestarting = restarts && (restarts.perMinute ?? Infinity) >= limits.restartsPerMinute;
+    const hasRestarts = restarts && (!restarts.isFromRequests || isExcerpt(fact));
+    const isRestarting = hasRestarts && (restarts.perMinute ?? Infinity) >= limits.restartsPerMinute;
     if (!isStorm && !isRestarting) return undefined;
     return {
       ...blame(fact),

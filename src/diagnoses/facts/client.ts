@@ -2,6 +2,7 @@ import type { Culprit } from '../../report/model.ts';
 import { formatList, pathOf } from '../../text/quantities.ts';
 import type { Seen, Verdict } from '../diagnosis.ts';
 import { runCheck } from '../fix.ts';
+import { isExcerpt } from './errors.ts';
 
 /** What runs under a service account. */
 export interface Runners {
@@ -29,6 +30,9 @@ export interface Attributed {
   clients: readonly Client[];
   /** The source's own words for them, where it knows more, such as their user agents. */
   who?: string;
+  /** Of a sender whose user is not known. */
+  userAgent?: string;
+  address?: string;
 }
 
 /** The time over which a rate was measured. */
@@ -47,9 +51,11 @@ export interface Traffic<Kind extends string = string> extends Seen<Kind>, Attri
 const LASTING_SECONDS = 8;
 
 /** Whether traffic was over too soon to be a fault. In a short log, half of its length is enough. */
-export function isBurst({ seconds, observedSeconds }: Measured): boolean {
+export function isBurst(fact: Measured & Pick<Seen, 'among'>): boolean {
+  const { seconds, observedSeconds } = fact;
   if (observedSeconds === undefined) return false;
-  return seconds < Math.max(1, Math.min(LASTING_SECONDS, observedSeconds / 2));
+  // An excerpt of a flood may cover less than a second.
+  return seconds < Math.max(isExcerpt(fact) ? 0 : 1, Math.min(LASTING_SECONDS, observedSeconds / 2));
 }
 
 /** The subject of a summary. */
@@ -58,9 +64,9 @@ export function whoOf({ clients, who }: Attributed, unknown: string = 'Someone')
   return who ?? (formatList(clients.map(nameOf), 2) || unknown);
 }
 
-export function culpritOf({ clients: [first, ...others] }: Attributed): Culprit {
+export function culpritOf({ clients: [first, ...others], userAgent, address }: Attributed): Culprit {
   const otherUsers = others.map(({ user }) => user);
-  return { user: first?.user, otherUsers, workload: first?.workload, suspects: first?.suspects };
+  return { user: first?.user, otherUsers, workload: first?.workload, suspects: first?.suspects, userAgent, address };
 }
 
 export const CONFIRM_LOAD = runCheck('load', 'See whether it is still going on');

@@ -24,7 +24,7 @@ const SHORT_EXCERPT = { records: 500, seconds: 300 };
  * Whether the source read so little that someone must have cut it out for what it shows. One error in an excerpt stands
  * for an unknown number, where one in an hour of log is a stray.
  */
-export function isExcerpt({ among }: Seen): boolean {
+export function isExcerpt({ among }: Pick<Seen, 'among'>): boolean {
   if (!among) return false;
   if (among.records <= FEW_RECORDS) return true;
   return among.records <= SHORT_EXCERPT.records && among.seconds <= SHORT_EXCERPT.seconds;

@@ -101,7 +101,12 @@ function showRevisions({ workload }: Client): Advice {
 }
 
 /** Stops the busiest client's workload where that is safe, or finds its pods. */
-export function stopFixes({ clients: [client] }: Traffic): Advice {
+export function stopFixes({ clients: [client], address }: Traffic): Advice {
+  if (!client && address)
+    return look(
+      'Find the pod that has this address. If there is none, it is a node or a machine outside',
+      kubectl`get pods -A -o wide --field-selector status.podIP=${address}`,
+    );
   const account = client && !isControlPlaneUser(client.user) && serviceAccountOf(client.user);
   if (!account) return [];
   const listPods = kubectl`-n ${account.namespace} get pods --field-selector spec.serviceAccountName=${account.name} -o wide`;

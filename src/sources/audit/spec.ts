@@ -10,6 +10,8 @@ export const auditSpec: LogReaderSpec = {
     'etcd-full',
     'etcd-elections',
     'etcd-slow',
+    'etcd-throttled',
+    'kms-down',
     'tunnel-down',
     'webhook-unreachable',
     'webhook-slow',

@@ -1,16 +1,24 @@
-import { compact, groupBy, unique } from '../../collections.ts';
+import { compact, groupBy, most, sum, unique } from '../../collections.ts';
 import type { Diagnosed } from '../../diagnoses/causes.ts';
 import type { Seen } from '../../diagnoses/diagnosis.ts';
 import { formatList, plural } from '../../text/quantities.ts';
 import { kindOf, type TroubleKind } from '../../troubles/troubles.ts';
-import type { AnalyzeContext, Assessment } from '../contract.ts';
+import type { AnalyzeContext, Assessment, Incident } from '../contract.ts';
 import { inputGaps, inputNotes } from '../input/summary.ts';
+import { clientsSchema } from '../requests/data.ts';
 import { type Cause, causesOf } from './causes.ts';
 import type { ExplainObservation } from './collect.ts';
+import { QUOTES } from './count/tally.ts';
+import { Milestones } from './course.ts';
 import { factsOf, type Locate } from './facts.ts';
 import { intervalOf } from './measurements.ts';
 import { formatStamp } from './read/clock.ts';
 import type { ExplainData } from './reader.ts';
+import type { RequestsSeen } from './requests/count.ts';
+import { formatTime, RequestFacts } from './requests/facts.ts';
+
+type Finding = Diagnosed['finding'];
+type StoredCause = ExplainData['causes'][number];
 
 const NAMES_STORED = 10;
 
@@ -23,15 +31,20 @@ const IF_NO_FINDING: Partial<Record<TroubleKind, string>> = {
   relists:
     'a client that lists afresh. So few lines neither show a storm nor rule one out: "kubectl apipressure load" measures the rate',
   rewrites: 'a write that lost to another and must be retried. So few on one object do not show a loop',
+  refusals: 'a request that was refused with 401 or 403. So few do not show a client that loops',
+  'list-cost': 'a large list that etcd took long to send. So few do not show a client that polls',
   'cache-errors': 'a kubelet that waited over a second for a ConfigMap or Secret. It tries again',
   'leader-errors': 'an election in etcd. One is usual when a member starts or stops',
 };
 
 export function analyze(observation: ExplainObservation, { thresholds }: AnalyzeContext): Assessment<ExplainData> {
-  const { input, overflow, files, tallies, seconds } = observation;
+  const { input, overflow, files, tallies, seconds, requests } = observation;
   const locate: Locate = ({ file, line }) => (input.files > 1 ? `${file}:${line}` : `line ${line}`);
-  const causes = causesOf(tallies.filter(({ trouble }) => kindOf(trouble) !== 'lookalike'));
-  const facts = factsOf(causes, { records: input.lines, seconds }, locate, thresholds);
+  const causes = causesOf(tallies.filter(({ trouble }) => !['lookalike', 'milestone'].includes(kindOf(trouble))));
+  const among = { records: input.lines, seconds };
+  const milestones = new Milestones(tallies, observation.ends);
+  const facts = factsOf(causes, among, milestones, locate, thresholds);
+  const ofRequests = requests && new RequestFacts(requests, among, locate);
   const causeOf = new Map<Seen, Cause>(facts.map((fact, index) => [fact, causes[index] as Cause]));
   const data = {
     files: input.files,
@@ -39,6 +52,7 @@ export function analyze(observation: ExplainObservation, { thresholds }: Analyze
     bytes: input.bytes,
     skippedLines: input.longLines,
     causes: [],
+    requests: requests ? storedRequests(requests) : undefined,
   };
   return {
     gaps: inputGaps(input),
@@ -52,10 +66,17 @@ export function analyze(observation: ExplainObservation, { thresholds }: Analyze
     ]),
     data,
     facts,
-    finish(findings) {
+    series: ofRequests?.series(thresholds),
+    finish(findings, incidents) {
       if (findings.length === 0) return { notes: notesWithoutCause(observation, locate) };
       const byId = [...groupBy(findings, ({ finding }) => finding.id).values()];
-      return { data: { ...data, causes: byId.map(([first]) => stored(first as Diagnosed, causeOf)) } };
+      const stored = byId.flatMap(([first]) => {
+        const { finding, fact } = first as Diagnosed;
+        const cause = causeOf.get(fact);
+        const own = incidents.filter((incident) => incident.finding.id === finding.id);
+        return cause ? storedCause(finding, cause) : storedIncidents(finding, own, ofRequests?.behind);
+      });
+      return { data: { ...data, causes: stored } };
     },
   };
 }
@@ -76,8 +97,33 @@ function notesWithoutCause({ tallies, apiErrors }: ExplainObservation, locate: L
   return unique(compact([...meanings, ...unknown]));
 }
 
-function stored({ finding, fact }: Diagnosed, causeOf: ReadonlyMap<Seen, Cause>): ExplainData['causes'][number] {
-  const cause = causeOf.get(fact) as Cause;
+function storedRequests({ counts, areSlowOnly }: RequestsSeen): ExplainData['requests'] {
+  return { ...clientsSchema.parse(counts.data), areSlowOnly };
+}
+
+/** For a finding that was made from requests. */
+function storedIncidents(
+  finding: Finding,
+  incidents: readonly Incident[],
+  behind?: RequestFacts['behind'],
+): StoredCause {
+  const own = compact(incidents.flatMap(({ facts }) => facts.map((fact) => behind?.get(fact))));
+  const timeOf = (ms?: number): string | null => (ms ? formatTime(ms) : null);
+  const userAgent = finding.culprit?.userAgent;
+  return {
+    code: finding.code,
+    subject: finding.subject,
+    occurrences: sum(own, ({ requests }) => requests),
+    firstSeen: timeOf(incidents[0]?.from),
+    lastSeen: timeOf(most(incidents, ({ to }) => to)),
+    intervalSeconds: null,
+    longestSeconds: null,
+    names: userAgent ? { userAgent: [userAgent] } : {},
+    quotes: own.slice(0, QUOTES).map(({ quote }) => ({ ...quote })),
+  };
+}
+
+function storedCause(finding: Finding, cause: Cause): StoredCause {
   const { count, firstStamp, lastStamp, longestSeconds, names, quotes } = cause;
   return {
     code: finding.code,

@@ -24,6 +24,7 @@ const MEASURED_TOGETHER: readonly (readonly Trouble[])[] = [
   ['etcd-timeout', 'etcd-delay', 'slow-disk'],
   ['quota-full', 'quota-alarm', 'disk-full'],
   ['throttled', 'queue-wait'],
+  ['lease-wait', 'client-wait'],
   ['webhook-timeout', 'webhook-delay'],
   ['watch-reset', 'watch-closed', 'stream-reset', 'watch-silent', 'watch-broken'],
 ];

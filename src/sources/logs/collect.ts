@@ -11,11 +11,13 @@ import type { FileContext } from '../log-contract.ts';
 import { ApiErrors } from './count/api-errors.ts';
 import { Tallies } from './count/tallies.ts';
 import type { Tally } from './count/tally.ts';
-import { dateIn, middleOfYearBefore } from './read/clock.ts';
+import type { FileEnd } from './course.ts';
+import { dateIn, middleOfYearBefore, type Stamp } from './read/clock.ts';
 import { parseLine } from './read/line.ts';
 import { inPages, type Page } from './read/pages.ts';
 import { parser } from './read/sightings.parser.ts';
 import { stampOf } from './read/sightings.ts';
+import { RequestLog, type RequestsSeen } from './requests/count.ts';
 
 const SAMPLE_BYTES = 64 * 1024;
 /** Below this, what looks binary may be a shell's complaint about a binary. */
@@ -30,7 +32,10 @@ export interface ExplainObservation {
   files: FilesByKind;
   /** The longest time that one file covers. */
   seconds: number;
+  ends: Record<string, FileEnd>;
   tallies: Tally[];
+  /** Null where the log records no request. */
+  requests: RequestsSeen | null;
   /** Occurrences that were left out, because their trouble has too many subjects. */
   overflow: number;
   apiErrors: ReturnType<ApiErrors['commonest']>;
@@ -41,6 +46,8 @@ export async function collect(context: FileContext<unknown>): Promise<ExplainObs
   const tallies = new Tallies();
   const apiErrors = new ApiErrors();
   const files: FilesByKind = { blank: [], binary: [], garbled: [], audit: [], log: [] };
+  const requests = new RequestLog(context.thresholds);
+  const ends = new Map<string, FileEnd>();
   let seconds = 0;
   /** The latest date with a year that a page began with. Times without one take it from here. */
   let knownDate: number | undefined;
@@ -50,6 +57,8 @@ export async function collect(context: FileContext<unknown>): Promise<ExplainObs
     const writtenAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
     let kind: keyof FilesByKind = 'blank';
     let firstMs: number | undefined;
+    const end: FileEnd = { line: 0 };
+    ends.set(file, end);
     const pages = inPages((page) => {
       const sample = page.bytes.toString('latin1', 0, SAMPLE_BYTES);
       if (kind === 'blank') {
@@ -65,12 +74,17 @@ export async function collect(context: FileContext<unknown>): Promise<ExplainObs
       turns.add(pool.parse(page.bytes, { ...page.place, near }), (sightings) => {
         for (const sighting of sightings) tallies.add(sighting, file);
       });
-      const times = timesAtEdges(page, near);
-      firstMs ??= times[0];
-      if (firstMs) seconds = Math.max(seconds, Math.abs((times.at(-1) ?? firstMs) - firstMs) / 1000);
+      if (kind !== 'audit') requests.scan(file, page, near);
+      const stamps = stampsAtEdges(page, near);
+      end.stamp = stamps.at(-1) ?? end.stamp;
+      firstMs ??= stamps[0]?.ms;
+      if (firstMs) seconds = Math.max(seconds, Math.abs((end.stamp?.ms ?? firstMs) - firstMs) / 1000);
     });
     return {
-      lines: pages.lines,
+      lines(block, firstLine, lastLine) {
+        end.line = lastLine;
+        pages.lines(block, firstLine, lastLine);
+      },
       catchUp: () => turns.untilFew(),
       async end() {
         await pages.end?.();
@@ -85,7 +99,9 @@ export async function collect(context: FileContext<unknown>): Promise<ExplainObs
     input,
     files,
     seconds,
+    ends: Object.fromEntries(ends),
     tallies: kept,
+    requests: requests.finish(),
     overflow: tallies.overflow,
     apiErrors: apiErrors.commonest(),
   };
@@ -94,14 +110,14 @@ export async function collect(context: FileContext<unknown>): Promise<ExplainObs
   return observation;
 }
 
-function timesAtEdges({ bytes }: Page, near: number): number[] {
+function stampsAtEdges({ bytes }: Page, near: number): Stamp[] {
   const head = bytes.toString('utf8', 0, 4096).split('\n', EDGE_LINES);
   const tail = bytes
     .toString('utf8', Math.max(0, bytes.length - 4096))
     .split('\n')
     .slice(-EDGE_LINES);
   const stamps = [...head, ...tail].map(parseLine).map((line) => stampOf(line.text, { lines: [line] }, near));
-  return compact(stamps).map(({ ms }) => ms);
+  return compact(stamps);
 }
 
 /** Judged by a file's beginning. */

@@ -5,6 +5,7 @@ import { formatSeconds } from '../../text/durations.ts';
 import { formatList, plural } from '../../text/quantities.ts';
 import { kindOf, NAME_LABELS } from '../../troubles/troubles.ts';
 import { type Cause, distinct } from './causes.ts';
+import type { Milestones } from './course.ts';
 import { factOf, intervalOf } from './measurements.ts';
 import { asWritten, formatStamp, type Stamp } from './read/clock.ts';
 import { COUNTED_BY } from './rules/names.ts';
@@ -20,6 +21,7 @@ export type Locate = (place: { file: string; line: number }) => string;
 export function factsOf(
   causes: readonly Cause[],
   among: Seen['among'],
+  milestones: Milestones,
   locate: Locate,
   thresholds: Thresholds,
 ): Fact[] {
@@ -34,10 +36,17 @@ export function factsOf(
     const isDated = firstStamp?.hasDate && lastStamp?.hasDate;
     const seen: Omit<Seen, 'kind'> = {
       confidence: lead.confidence ?? 'measured',
-      evidence: compact([...quotes, describeRepeats(cause), describeNames(cause), caveat]),
+      evidence: compact([
+        ...quotes,
+        describeRepeats(cause),
+        describeNames(cause),
+        milestones.describeEnd(cause),
+        caveat,
+      ]),
       namespace: names.get('namespace')?.length === 1 ? names.get('namespace')?.[0] : null,
       during: isDated ? { from: msOf(firstStamp), to: msOf(lastStamp) } : undefined,
       among,
+      course: milestones.courseOf(cause),
     };
     return factOf(cause, seen, thresholds);
   });

@@ -2,7 +2,7 @@ import { sum } from '../../collections.ts';
 import type { PathLimit, WatchesCut } from '../../diagnoses/codes/watch-cut/fact.ts';
 import type { Seen } from '../../diagnoses/diagnosis.ts';
 import type { Fact, Thresholds } from '../../diagnoses/list.ts';
-import { formatSeconds } from '../../text/quantities.ts';
+import { formatBytes, formatSeconds } from '../../text/quantities.ts';
 import { kindOf, type Names, type Trouble, type TroubleKind } from '../../troubles/troubles.ts';
 import { type Cause, mostWithin } from './causes.ts';
 import { fixedInterval, intervalInSeries } from './count/interval.ts';
@@ -172,6 +172,43 @@ const MEASUREMENTS: Partial<Record<TroubleKind, (lines: Lines, thresholds: Thres
     bytesEach: null,
     conflictsOnOneObject: mostWithin(1, tallies),
   }),
+  'list-cost'({ seen, names, tallies }) {
+    const minutes = tallies.flatMap((tally) => tally.minutes);
+    const worst = minutes.reduce((a, b) => (b.bytes > a.bytes ? b : a));
+    const size = `Each reply was of about ${formatBytes(worst.bytes / worst.count)}.`;
+    return {
+      ...seen,
+      kind: 'list-cost',
+      evidence: [
+        ...seen.evidence,
+        `${size} etcd logs only slow reads and names no client, so the rate is a lower bound.`,
+      ],
+      isOutline: true,
+      about: { storage: ['etcd'] },
+      resource: names.resource ?? 'objects',
+      clients: [],
+      seconds: worst.fromMs === null ? 60 : Math.max(1, (worst.toMs - worst.fromMs) / 1000),
+      observedSeconds: seen.among?.seconds,
+      lists: worst.count,
+      bytes: worst.bytes,
+      serverSeconds: sum(worst.durations, (one) => one),
+    };
+  },
+  refusals({ seen, names, lead, tallies, count, firstStamp, lastStamp }) {
+    const seconds = ((lastStamp?.ms ?? 0) - (firstStamp?.ms ?? 0)) / 1000;
+    return {
+      ...seen,
+      kind: 'refusals',
+      isOutline: true,
+      step: lead.trouble === 'forbidden' ? 'authorization' : 'authentication',
+      count: seconds > 60 * PERIOD_MINUTES ? mostWithin(PERIOD_MINUTES, tallies) : count,
+      seconds: Math.min(seconds, 60 * PERIOD_MINUTES),
+      allRequests: null,
+      isLogged: true,
+      resource: names.resource ?? '',
+      clients: names.user ? [{ user: names.user }] : [],
+    };
+  },
   'watches-cut'(lines) {
     const seconds = intervalOf(lines);
     return {

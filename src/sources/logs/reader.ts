@@ -3,6 +3,8 @@ import type { Block } from '../../report/blocks.ts';
 import { numeric } from '../../report/blocks.ts';
 import { formatBytes, formatCount, plural } from '../../text/quantities.ts';
 import type { LogReader } from '../log-contract.ts';
+import { clientsSchema } from '../requests/data.ts';
+import { clientTables } from '../requests/view-clients.ts';
 import { analyze } from './analyze.ts';
 import type { ExplainObservation } from './collect.ts';
 import { collect } from './collect.ts';
@@ -26,11 +28,13 @@ const dataSchema = z.looseObject({
   bytes: z.number(),
   skippedLines: z.number(),
   causes: z.array(causeSchema),
+  /** Where an API server's log records requests. Traces record only the slow ones. */
+  requests: clientsSchema.extend({ areSlowOnly: z.boolean() }).optional(),
 });
 
 export type ExplainData = z.infer<typeof dataSchema>;
 
-function view({ files, lines, bytes, causes }: ExplainData): Block[] {
+function view({ files, lines, bytes, causes, requests }: ExplainData): Block[] {
   const inFiles = files > 1 ? ` in ${plural(files, 'file')}` : '';
   return [
     { kind: 'paragraph', text: `Read ${plural(lines, 'line')} (${formatBytes(bytes)})${inFiles}.` },
@@ -44,6 +48,15 @@ function view({ files, lines, bytes, causes }: ExplainData): Block[] {
         detail: quotes.map(({ file, line, text }) => ({ kind: 'paragraph', text: `${file}:${line}: ${text}` })),
       })),
     },
+    ...(requests ? requestBlocks(requests) : []),
+  ];
+}
+
+function requestBlocks(requests: NonNullable<ExplainData['requests']>): Block[] {
+  const which = requests.areSlowOnly ? ', only those slow enough to leave a trace' : '';
+  return [
+    { kind: 'paragraph', text: `It records ${plural(requests.requests, 'request')}${which}.` },
+    ...clientTables(requests),
   ];
 }
 

@@ -36,7 +36,7 @@ const slowRequest = z.object({
     .nullable(),
 });
 
-const clientsSchema = z.object({
+export const clientsSchema = z.object({
   ...load,
   clientCount: z.number(),
   clientCountIsLowerBound: z.boolean(),
@@ -46,6 +46,9 @@ const clientsSchema = z.object({
       /** The proxy that impersonated the user. */
       via: z.string().nullish(),
       userAgent: z.string(),
+      /** Where the log names no user: the address that took most time, and the number of all. */
+      address: z.string().optional(),
+      addresses: z.number().optional(),
       ...load,
       lowerBound: z.boolean(),
     }),

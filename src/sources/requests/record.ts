@@ -29,6 +29,8 @@ export interface RequestRecord extends ObjectNames {
   /** Who impersonated that user: a proxy such as Rancher or Teleport. */
   via: string;
   userAgent: string;
+  /** Where it came from, in a log that names no user. */
+  address?: string;
   /** As authorization names it: `list`, and not `GET`. */
   verb: string;
   /** With the query, which may hold secrets. */

@@ -2,7 +2,7 @@ import { compact } from '../../collections.ts';
 import { type Block, numeric, type TableBlock } from '../../report/blocks.ts';
 import { formatCount, plural } from '../../text/quantities.ts';
 import type { ClientsData, LoadData } from './data.ts';
-import { describeCount, describeSpent, describeUserAgent, shortUser } from './wording.ts';
+import { describeAnonymous, describeCount, describeSpent, describeUserAgent, shortUser } from './wording.ts';
 
 type Entry = LoadData & { userAgent: string; lowerBound: boolean; user?: string; via?: string | null };
 
@@ -40,6 +40,7 @@ export function clientTables(data: ClientsData): Block[] {
       printedRows: 6,
       columns: [{ label: 'client' }, ...columns],
       rows: clients.map((client) => {
+        if (!client.user) return rowOf(client, describeAnonymous(client));
         const via = client.via ? ` via ${shortUser(client.via)}` : '';
         return rowOf(client, `${shortUser(client.user)}${via} ${describeUserAgent(client.userAgent)}`);
       }),

@@ -1,5 +1,5 @@
 import { describeTimes } from '../../text/periods.ts';
-import { formatAge, formatCount, formatMs } from '../../text/quantities.ts';
+import { formatAge, formatCount, formatMs, plural } from '../../text/quantities.ts';
 import { quoteBriefly } from '../../text/quote.ts';
 import { isoTime } from '../../text/timestamps.ts';
 import type { Sender } from './count/clients.ts';
@@ -25,7 +25,15 @@ export function describeUserAgent(userAgent: string): string {
   return quoteBriefly(userAgent.replace(/ \([\w/]{1,32}\) kubernetes\/[\w$]{1,16}/, ''), 60) || '(no user agent)';
 }
 
-export function describeSender({ user, userAgent, via }: Sender): string {
+/** For a log that names no user: "shipper/2.1 at 10.0.3.7 and 4 other addresses". */
+export function describeAnonymous({ userAgent, address, addresses = 1 }: Omit<Sender, 'user' | 'via'>): string {
+  const others = addresses > 1 ? ` and ${plural(addresses - 1, 'other address', 'other addresses')}` : '';
+  return `${userAgent ? describeUserAgent(userAgent) : 'A client'}${address ? ` at ${address}${others}` : ''}`;
+}
+
+export function describeSender(sender: Sender): string {
+  const { user, userAgent, via } = sender;
+  if (!user) return describeAnonymous(sender);
   const through = via && `, through ${shortUser(via)}`;
   return `${describeUser(user)} (${describeUserAgent(userAgent)}${through})`;
 }

@@ -17,6 +17,11 @@ export const AUDIT = {
   'etcd-full': failed('etcdserver: mvcc: database space exceeded'),
   'etcd-elections': failed('etcdserver: no leader'),
   'etcd-slow': failed('etcdserver: request timed out', { took: 7 }),
+  'etcd-throttled': failed('rpc error: code = ResourceExhausted desc = etcdserver: throttle: too many requests'),
+  'kms-down': failed('unable to transform key "/registry/secrets/shop/token": no matching prefix found', {
+    verb: 'list',
+    resource: 'secrets',
+  }),
   'tunnel-down': failed('Get "https://192.0.2.7:10250/containerLogs/etl/one/main": No agent available', {
     verb: 'get',
     subresource: 'log',

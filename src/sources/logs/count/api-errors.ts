@@ -17,6 +17,8 @@ const ERROR_START =
 const MENTIONS_API = /\*v\d\w{0,8}\.[A-Z]|api ?server|\.k8s\.io|in API group|no matches for kind/;
 /** Where a message ends and the fields or objects that follow it begin. */
 const FIELDS = /\{|(?<!\S)\S*=|", ?"|\\n/;
+/** The API server prints such an error as a Go value, with its text in quotes. */
+const NOT_A_STATUS = / that is not an metav1\.Status: [^"]{0,100}"([^"\\]*).*/;
 const PLAIN_WORD =
   /^\(?(?:[A-Z]?[a-z'-]{1,20}|(?:[A-Z][a-z]{2,16}){2,4}|[A-Z]{2,4}|i\/o|\*v\d\w{0,8}\.[A-Za-z]{2,50}|[45]\d\d)\)?[:,;.]?$/;
 
@@ -54,7 +56,10 @@ export class ApiErrors {
 
 /** Only the plain words. Names, numbers and quoted values differ from one line to the next, and may be secret. */
 function wordingOf(error: string): string {
-  const [message = ''] = error.replace(/\\?" err(?:or)?=\\?"|"\s*[,\t]\s*\{?"err(?:or)?": ?"/, ': ').split(FIELDS);
+  const [message = ''] = error
+    .replace(NOT_A_STATUS, ': $1')
+    .replace(/\\?" err(?:or)?=\\?"|"\s*[,\t]\s*\{?"err(?:or)?": ?"/, ': ')
+    .split(FIELDS);
   const words = redact(message)
     .replace(/\\?"[^"]*"/g, '…')
     .trim()

@@ -17,8 +17,18 @@ export function excerpt(matched: string): string {
     .replace(QUOTED_URL, (url) => url.replaceAll(' ', ''))
     .replace(URL, (_url, scheme, host, path) => `${scheme}${host}${path ? '/…' : ''}`)
     .replace(STRUCTURE, '{…}');
-  const text = quoteBriefly(shortened, 8192).replace(TOKEN_PIECE, '[redacted]');
+  const text = withoutSyntax(quoteBriefly(shortened, 8192).replace(TOKEN_PIECE, '[redacted]'));
   // A long match says who at its start and why at its end.
   const half = Math.floor((MOST - GAP.length) / 2);
   return detach(text.length <= MOST ? text : text.slice(0, half) + GAP + text.slice(-half));
+}
+
+/** A match may begin or end inside a field of a structured line. Its pieces of JSON and half quotes read as scraps. */
+function withoutSyntax(matched: string): string {
+  const text = matched
+    .replace(/","(?:expected-duration|prefix)":"[^"]{0,40}(?=")/g, '')
+    .replace(/" err(?:or)?="\[?|","err(?:or)?":"\[?/g, ': ')
+    .replace(/ ?","([\w-]{1,40})":"/g, ', $1: ');
+  if (text.split('"').length % 2 === 1) return text;
+  return /^[^"]{0,200}\w" /.test(text) ? `"${text}` : `${text}"`;
 }

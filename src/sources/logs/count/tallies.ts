@@ -30,7 +30,10 @@ export class Tallies {
   moveToYearNear(near: number): void {
     for (const { firstStamp, lastStamp, minutes, moments } of this.all()) {
       for (const stamp of compact([firstStamp, lastStamp])) stamp.ms = inYearNear(stamp.ms, near);
-      for (const minute of minutes) minute.fromMs &&= inYearNear(minute.fromMs, near);
+      for (const minute of minutes) {
+        minute.fromMs &&= inYearNear(minute.fromMs, near);
+        minute.toMs &&= inYearNear(minute.toMs, near);
+      }
       for (const moment of moments) moment.time &&= inYearNear(moment.time * 1000, near) / 1000;
     }
   }

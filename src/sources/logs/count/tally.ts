@@ -29,7 +29,10 @@ export interface Quote {
 /** The occurrences within a minute of the first of them, or all that have no time. */
 export interface Minute {
   fromMs: number | null;
+  toMs: number;
   count: number;
+  /** The sizes that they state, together. */
+  bytes: number;
   /** The longest times that they state, in seconds. */
   durations: number[];
 }
@@ -79,7 +82,7 @@ export function addTo(tally: Tally, sighting: Sighting, file: string): void {
   const names = tally.count < ALWAYS_NAMED || tally.count % SAMPLED === 0 ? namesIn(sighting) : {};
   for (const kind of NAME_KINDS) countName(tally, kind, names[kind]);
   addQuote(tally, sighting, file, seconds);
-  addToMinute(tally, stamp?.ms ?? null, seconds);
+  addToMinute(tally, stamp?.ms ?? null, seconds, Number(groups.bytes ?? 0));
   tally.count += 1;
   tally.last = { file, line };
   if (groups.failedOpen !== undefined) tally.failedOpen += 1;
@@ -99,17 +102,19 @@ function addQuote(tally: Tally, { text, start, end, line }: Sighting, file: stri
   tally.longest = { seconds, rises, quote: longest && rises > LONGEST_QUOTED ? longest.quote : quote() };
 }
 
-function addToMinute(tally: Tally, ms: number | null, seconds: number | undefined): void {
+function addToMinute(tally: Tally, ms: number | null, seconds: number | undefined, bytes: number): void {
   const holds = ({ fromMs }: Minute): boolean =>
     fromMs === null || ms === null ? fromMs === ms : ms > fromMs - 1000 && ms <= fromMs + 60_000;
   let minute = tally.minutes.findLast(holds);
   if (!minute) {
     const weight = ({ count, durations }: Minute): number => count + 10 * sum(durations, (one) => one);
     if (tally.minutes.length >= 2 * MINUTES) tally.minutes.sort((a, b) => weight(b) - weight(a)).length = MINUTES;
-    minute = { fromMs: ms, count: 0, durations: [] };
+    minute = { fromMs: ms, toMs: ms ?? 0, count: 0, bytes: 0, durations: [] };
     tally.minutes.push(minute);
   }
   minute.count += 1;
+  minute.bytes += bytes;
+  minute.toMs = Math.max(minute.toMs, ms ?? 0);
   if (seconds === undefined) return;
   minute.durations.push(seconds);
   if (minute.durations.length >= 2 * DURATIONS_A_MINUTE)

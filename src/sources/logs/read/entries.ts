@@ -24,6 +24,8 @@ const HEADER_PARTS = [
 export const HEADER: RegExp = new RegExp(`^(?:${anyOf(...HEADER_PARTS).source})`);
 const TRACE_LINE =
   /^(?:\s|Trace(?:back|\[)|Caused by|During handling|The above exception|Reason:|HTTP response|goroutine |[\w.$]{0,200}(?:Error|Exception)\b|$)/;
+/** JSON logging has the time in a field, so the message begins with the trace. */
+const NEW_TRACE = /^Trace\[\d{1,12}\]: "/;
 
 const LF = 0x0a;
 const MOST_LINES = 300;
@@ -111,7 +113,7 @@ export class Entries {
     if (start === 0 || HEADER.test(line.text)) return true;
     const previous = this.lineAt(this.startOfLine(start - 1));
     if (line.program !== '' && line.program !== previous.program) return true;
-    if (TRACE_LINE.test(line.message)) return false;
+    if (TRACE_LINE.test(line.message)) return line.time !== undefined && NEW_TRACE.test(line.message);
     const pauseMs = (stampIn(line.time ?? '', 0)?.ms ?? 0) - (stampIn(previous.time ?? '', 0)?.ms ?? 0);
     return pauseMs > (line.isRecord ? 0 : SAME_MESSAGE_MS) || beginAlike(previous, line);
   }

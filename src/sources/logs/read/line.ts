@@ -46,7 +46,7 @@ const METADATA_KEY =
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colours begin with an escape
 const COLOUR = /(?:\x1b|\\u001b|\\x1b|\\033)\[[\d;]{0,24}[mK]/g;
-const ESCAPE = /\\{1,16}(?:(["'])|[nrt]|u([\da-f]{4}))|&(quot|apos|amp|gt|lt|nbsp|#3[49]);|[“”‘’]/g;
+const ESCAPE = /\\{1,16}(?:(["'])|[nrt]|u([\da-f]{4}))|\\{0,16}&(quot|apos|amp|gt|lt|nbsp|#3[49]);|[“”‘’]/g;
 const CHARACTERS: Record<string, string> = {
   quot: '"',
   '#34': '"',

@@ -28,8 +28,12 @@ export class Page {
     this.line = place.firstLine;
   }
 
-  /** The number of the line that begins at a place. Ask in rising order. */
+  /** The number of the line that begins at a place. It is quickest in rising order. */
   lineAt(start: number): number {
+    if (start < this.countedUpTo) {
+      this.countedUpTo = 0;
+      this.line = this.place.firstLine;
+    }
     for (; this.countedUpTo < start; this.line += 1) this.countedUpTo = this.bytes.indexOf(LF, this.countedUpTo) + 1;
     return this.line;
   }

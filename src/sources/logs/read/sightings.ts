@@ -133,7 +133,7 @@ export class Finder {
 
   /** Lines without a header may be separate messages. Each counts too, if by itself it surely shows another trouble. */
   private otherMatches({ lines }: Entry, first: Found): Found[] {
-    const kinds = new Set([kindOf(first.wording.trouble), 'lookalike']);
+    const kinds = new Set([kindOf(first.wording.trouble), 'lookalike', 'milestone']);
     const others: Found[] = [];
     let from = 0;
     for (const { text } of lines) {
@@ -183,7 +183,7 @@ function amongNeighbours(found: Found, entry: Entry, entries: Entries): Found {
     if (!near) continue;
     return {
       ...found,
-      wording: { ...found.wording, trouble: become, says },
+      wording: { pattern: found.wording.pattern, trouble: become, says },
       groups: { ...found.groups, ...near.groups },
     };
   }

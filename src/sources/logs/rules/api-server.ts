@@ -57,26 +57,30 @@ const REQUESTS: Wording[] = [
     pattern: regex`(?:latency\.k8s\.io/apf-queue-wait|fl_priorityandfairness)\W{1,4}${DURATION}`,
   },
   {
-    trouble: 'request-timeout',
+    trouble: 'handler-timeout',
     pattern:
       /http: Handler timeout(?<=(?:apiserver (?:was|received)|post-timeout|writers\.go|status\.go).{0,300})|timeout or abort while handling|stream because serving request timed out/i,
     says: 'it abandons requests that have run out of time',
+    confidence: 'guess',
+    caveat:
+      'it logs the same when a client hangs up. Its traces, or its log at --v=3, give the length of each request.',
   },
-  // Lists of one object or one node's pods, and later pages.
-  { trouble: 'unrelated', pattern: /verb="LIST".{0,600}?(?:metadata\.name|spec\.nodeName|[?&]continue=\w)/ },
+  // The server logs each drop twice.
+  { trouble: 'unrelated', pattern: /watcher close due to unresponsiveness.{0,600}?graceful ?=/i },
   {
-    trouble: 'full-list',
-    pattern:
-      /verb="LIST"(?=.{0,600}?latency="[\dm.]{1,16}\ds")|(?:"List" url|"List" accept|"List \/api)(?!.{0,600}(?:metadata\.name|spec\.nodeName))(?=.{0,600}?total time: \d{4,7}ms)/,
-    says: 'slow full lists of one resource pile up',
-    confidence: 'likely',
+    trouble: 'watcher-dropped',
+    pattern: /Forcing (?:(?<resource>[a-z][a-z\d.-]{1,120}) )?watcher close due to unresponsiveness/i,
   },
-  { trouble: 'list-served', pattern: /verb="LIST"/, confidence: 'likely' },
   {
     trouble: 'listed-again',
-    pattern: /Terminating all watchers from cacher|watcher close due to unresponsiveness/i,
+    pattern: /Terminating all watchers from cacher/i,
     says: 'the API server keeps dropping watchers, and each must list again',
     confidence: 'likely',
+  },
+  {
+    trouble: 'unauthenticated',
+    pattern:
+      /Unable to authenticate the request(?!.{0,200}(?:context canceled|deadline exceeded|connection refused))(?:(?:" err="| due to an error: |","err":")\[?[a-z ,/-]{1,100})?/i,
   },
   {
     trouble: 'listed-again',
@@ -84,6 +88,21 @@ const REQUESTS: Wording[] = [
     during: ['etcd', 'watch'],
     says: "the API server's own watches fall behind etcd's compaction",
     confidence: 'likely',
+  },
+];
+
+/** Its own reads of its cache. They come before the catalogue, which takes these words for a client's. */
+export const STALE_CACHE_RULES: readonly Wording[] = [
+  {
+    trouble: 'cache-behind',
+    pattern:
+      /Too large resource version(?<=(?:Error getting keys|Error getting stats|(?:stats|cacher|delegator|watch_cache)\.go:\d|Cache consistency check).{0,300})(?:: \d{1,20}, current: \d{1,20})?/i,
+    says: "the server's own reads give up waiting for it",
+  },
+  {
+    trouble: 'cache-behind',
+    pattern: /Cache consistency check failed/i,
+    says: "the server's own check finds that the two differ",
   },
 ];
 

@@ -42,7 +42,20 @@ const LEASES: Wording[] = [
 
 const WAITS = 'requests wait before they are sent';
 
+const FORBIDDEN: Wording = {
+  trouble: 'forbidden',
+  pattern:
+    /forbidden: User "(?<user>[^" ]{1,253})" cannot [a-z]{3,16} (?:resource "(?<resource>[a-z]{2,50})[^" ]{0,50}"|path)?/i,
+};
+
 const RATE_LIMITS: Wording[] = [
+  {
+    trouble: 'lease-wait',
+    // "context deadline exceeded" in its place means that the time was up before the limiter was asked.
+    pattern: /rate: Wait\(n=1\) would exceed context deadline/i,
+    during: ['lease'],
+    says: 'renewals of its Lease queue behind its other requests, and run out of time',
+  },
   { trouble: 'throttled', pattern: /due to server-side throttling, FlowSchema/i },
   { trouble: 'throttled', pattern: /Got a Retry-After/i, confidence: 'likely' },
   {
@@ -84,7 +97,7 @@ const CONNECTIONS: Wording[] = [
   connection(
     'connection-refused',
     'connections are refused',
-    /connection refused|ECONNREFUSED|actively refused it|did you specify the right host or port/i,
+    /(?:dial tcp [\w.:[\]-]{1,260} connect: )?connection refused|ECONNREFUSED|actively refused it|did you specify the right host or port/i,
   ),
   connection(
     'no-route',
@@ -154,6 +167,13 @@ const LISTS: Wording[] = [
 
 const UNFINISHED = 'its first list did not finish in time';
 
+const NOT_SYNCED = anyOf(
+  /(?:cache|informer)s? (?:failed to sync|never synced|could not be synced|sync failed|sync timed out|synchronization failed)/,
+  /WaitForCacheSync(?:\(\))?:? (?:failed|timed out|timeout)|failed waiting for [\w*./ -]{0,80}?(?:cache|informer)s? to sync/,
+  /(?:could not sync|error syncing|failed to populate|timed out syncing) (?:the |[\w*.]{1,40} )?(?:informers?(?: caches?)?|caches)\b/,
+  /failed to sync \*v\d\w{0,8}\.\w{1,50}: (?:timed out|context deadline)/,
+);
+
 const CACHES: Wording[] = [
   {
     trouble: 'mount-not-synced',
@@ -165,13 +185,19 @@ const CACHES: Wording[] = [
     trouble: 'cache-not-synced',
     // Each project words it in its own way: "failed to wait for tenant caches to sync".
     pattern:
-      /(?:(?:timed out|timeout|failed|error) waiting for|failed to wait for|could not wait for) [\w*./ -]{0,80}?(?:cache|informer)[\w ]{0,30}?sync(?:ed)?(?!.{0,200}context canceled)|failed to sync caches?: timed out/i,
+      /(?:(?:timed out|timeout|failed|error) (?:while )?waiting for|failed to wait for|could not wait for) [\w*./ -]{0,80}?(?:cache|informer)[\w ]{0,30}?sync(?:ed)?(?!.{0,200}context canceled)|failed to sync caches?: timed out/i,
     says: UNFINISHED,
   },
   {
     trouble: 'cache-not-synced',
     pattern:
       /(?:(?:unable to sync|failed to sync) [\w*. ]{0,40}?(?:informer|cache)s?|cache did not sync|Failed to start informers)(?!.{0,200}context canceled)/i,
+    during: CLUSTER_CALLS,
+    says: UNFINISHED,
+  },
+  {
+    trouble: 'cache-not-synced',
+    pattern: regex`(?:${NOT_SYNCED})(?!.{0,200}context canceled)`,
     during: CLUSTER_CALLS,
     says: UNFINISHED,
   },
@@ -196,6 +222,10 @@ const LOOKALIKES: Wording[] = [
   lookalike(
     "an image with no build for the node's platform. It was never pulled, so nothing ran",
     /no match for platform in manifest/i,
+  ),
+  lookalike(
+    'a client that hung up before its answer was sent. That is no sign of a slow server',
+    /JSON response: (?:http2: stream closed|client disconnected)/i,
   ),
   lookalike('a server that closed its connection in good order, as on a restart', /server sent GOAWAY/i),
 ];
@@ -234,6 +264,7 @@ const TIMEOUTS: Wording[] = [
 
 export const CLIENT_RULES: readonly Wording[] = [
   ...LEASES,
+  FORBIDDEN,
   ...RATE_LIMITS,
   ...CONNECTIONS,
   ...LISTS,

@@ -88,6 +88,41 @@ const ELECTIONS: Wording[] = [
   },
 ];
 
+const RANGE =
+  /key:"\/[\w.-]{1,40}\/(?<resource>(?:[a-z\d-]{1,63}\.[a-z\d.-]{1,190}\/)?[a-z]{2,50})\/(?:[\w.-]{1,63}\/)?" range_end:/;
+const MEGABYTES = /range_response_count:\d{1,9} size:(?<bytes>\d{7,12})/;
+
+/** Replies of a megabyte or more, which take long in a healthy etcd too. */
+const LARGE_RANGES: Wording[] = [
+  { trouble: 'large-range', pattern: regex`apply request took too long${TOOK}.{0,120}?${RANGE}.{0,400}?${MEGABYTES}` },
+  { trouble: 'large-range', pattern: regex`${RANGE}.{0,400}?${MEGABYTES}" took too long \(${DURATION}\)` },
+  {
+    trouble: 'harmless',
+    pattern: regex`took too long(?:(?=.{0,900}size:\d{7})|(?<=size:\d{7}.{0,20}))(?:(?=.{0,600}range_end:)|(?<=range_end:.{0,600}))`,
+    says: 'a page of a large list, which takes long in a healthy etcd too',
+  },
+];
+
+const COMPACTIONS: Wording[] = [
+  // Another server was first.
+  {
+    trouble: 'unrelated',
+    pattern: /compact failed.{0,200}?(?:has been compacted|a future revision|context canceled)/i,
+  },
+  {
+    trouble: 'compaction-failed',
+    pattern: /etcd: endpoint \(.{0,400}?\) compact failed|failed auto (?:periodic |revision )?compaction/i,
+    during: NOT_FOREIGN,
+    says: 'requests to compact end in an error',
+  },
+  {
+    trouble: 'sql-compaction-failed',
+    pattern:
+      /Compact failed: failed to (?:record compact|compact to|get (?:compact|current)) revision|Compact failed: failed to begin transaction|failed to compact to revision/i,
+    says: "kine's transaction does not finish",
+  },
+];
+
 const SLOW: Wording[] = [
   {
     trouble: 'slow-disk',
@@ -134,6 +169,13 @@ const SLOW: Wording[] = [
   },
   {
     trouble: 'etcd-delay',
+    // In a read of one object, all before this step is the wait for the store.
+    pattern: regex`About to write a response" (?<=: "Get" .{0,900})${DURATION}`,
+    says: 'the API server waits for it',
+    confidence: 'likely',
+  },
+  {
+    trouble: 'etcd-delay',
     pattern: regex`(?:Object stored in database|Write to database call (?:succeeded|finished))\W{1,4}${DURATION}`,
     says: 'writes are slow to be stored',
     confidence: 'guess',
@@ -175,4 +217,11 @@ const SQL_STORES: Wording[] = [
   },
 ];
 
-export const ETCD_RULES: readonly Wording[] = [...DOWN, ...ELECTIONS, ...SLOW, ...SQL_STORES];
+export const ETCD_RULES: readonly Wording[] = [
+  ...DOWN,
+  ...ELECTIONS,
+  ...LARGE_RANGES,
+  ...SLOW,
+  ...SQL_STORES,
+  ...COMPACTIONS,
+];

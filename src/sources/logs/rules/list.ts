@@ -1,8 +1,9 @@
 import { CATALOGUE } from '../../../troubles/catalogue.ts';
 import type { Wording } from '../../../troubles/wording.ts';
-import { API_SERVER_RULES } from './api-server.ts';
+import { API_SERVER_RULES, STALE_CACHE_RULES } from './api-server.ts';
 import { CLIENT_RULES } from './clients.ts';
 import { ETCD_RULES } from './etcd.ts';
+import { MILESTONE_RULES } from './milestones.ts';
 import { NODE_RULES } from './nodes.ts';
 import { DESCRIBED_STORM, WATCH_RULES } from './watches.ts';
 
@@ -15,10 +16,12 @@ import { DESCRIBED_STORM, WATCH_RULES } from './watches.ts';
  */
 export const RULES: readonly Wording[] = [
   DESCRIBED_STORM,
+  ...STALE_CACHE_RULES,
   ...CATALOGUE,
   ...NODE_RULES,
   ...API_SERVER_RULES,
   ...ETCD_RULES,
   ...CLIENT_RULES,
   ...WATCH_RULES,
+  ...MILESTONE_RULES,
 ];

@@ -62,6 +62,9 @@ export const NAME_PATTERNS: Partial<Record<TroubleKind, readonly RegExp[]>> = {
     ...REQUEST,
   ],
   'version-errors': REQUEST,
+  'stale-cache-errors': [/resource"?[:=] ?"(?<resource>[a-z][a-z\d.-]{1,120})"/],
+  'watcher-errors': [/resource"?[:=] ?"(?<resource>[a-z][a-z\d.-]{1,120})"/i, ...REQUEST],
+  'encryption-errors': REQUEST,
   'cache-errors': REQUEST,
   'exec-errors': [
     regex`(?:exec|line \d{1,6}:|sh:(?: \d{1,6}:)?|spawn) "?(?<file>${PATH})"?(?::| ENOEXEC)`,
@@ -82,7 +85,9 @@ export const COUNTED_BY: Partial<Record<Trouble, NameKind>> = {
   'lease-lost': 'lease',
   'out-of-memory': 'component',
   'listed-again': 'resource',
-  'full-list': 'resource',
+  'large-range': 'resource',
+  'watcher-dropped': 'resource',
+  forbidden: 'user',
   conflict: 'object',
 };
 
@@ -104,7 +109,9 @@ function pluralOf(kind: string): string {
 
 const SPELLINGS: Partial<Record<NameKind, (written: string) => string>> = {
   resource(written) {
-    if (written.includes('.')) return written;
+    // etcd's keys have the group first, and an old name for nodes.
+    if (written.includes('.')) return written.split('/').reverse().join('.');
+    if (written === 'minions') return 'nodes';
     const plural = pluralOf(written);
     const group = GROUPS.find(([plurals]) => plurals.test(plural))?.[1];
     return group ? `${plural}.${group}` : plural;

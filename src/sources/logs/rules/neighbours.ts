@@ -10,6 +10,11 @@ export interface Neighbour {
   says?: string;
 }
 
+const onBothSides = (neighbour: Omit<Neighbour, 'side'>): Neighbour[] => [
+  { ...neighbour, side: 'before' },
+  { ...neighbour, side: 'after' },
+];
+
 export const NEIGHBOURS: readonly Neighbour[] = [
   {
     // A program that is told to stop gives up what it was doing, often in the words of a failure.
@@ -65,10 +70,26 @@ export const NEIGHBOURS: readonly Neighbour[] = [
     says: 'the API server does not serve the resource',
   },
   {
+    // A slow request left the next one no time.
     side: 'before',
-    pattern: /verb="WATCH".{0,260}?latency="[\d.]{1,13}ms"/,
-    troubles: ['list-served'],
-    become: 'full-list',
-    says: 'each list is followed by a watch that ends at once',
+    pattern: /": (?:context deadline exceeded|net\/http: request canceled)|etcdserver: /i,
+    troubles: ['lease-wait'],
+    become: 'harmless',
+    says: 'a renewal of a Lease that had no time left, after one that timed out',
   },
+  // "Handler timeout" is logged both where the server's time is up and where the client has left.
+  ...onBothSides({
+    pattern:
+      /deadline exceeded|total time: \d{4,9}ms|latency\W{1,3}(?:\d{1,3}m)?[\d.]{1,14}s"(?<!WATCH.{0,600})|elapsed\W{1,3}(?:\d{1,3}m)?[\d.]{1,14}s\b/i,
+    troubles: ['handler-timeout'],
+    become: 'request-timeout',
+    says: 'it abandons requests that have run out of time',
+  }),
+  ...onBothSides({
+    pattern:
+      /context canceled|client disconnected|http2: stream closed|broken pipe|latency\W{1,3}[\d.]{1,14}[mµ]s".{0,600}?resp\W{1,2}504/i,
+    troubles: ['handler-timeout'],
+    become: 'harmless',
+    says: 'a client that hung up before its answer was sent. That is no sign of a slow server',
+  }),
 ];

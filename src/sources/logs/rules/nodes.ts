@@ -1,4 +1,4 @@
-import { CLUSTER_CALLS, regex, type Wording } from '../../../troubles/wording.ts';
+import { ADDRESS, CLUSTER_CALLS, regex, type Wording } from '../../../troubles/wording.ts';
 
 // The kernel keeps 15 characters of a process's name.
 const COMPONENT =
@@ -91,6 +91,28 @@ const BINARIES: Wording[] = [
   },
 ];
 
+const DESCRIPTORS: Wording[] = [
+  // inotify has a limit of its own, and reports it in the same words.
+  { trouble: 'unrelated', pattern: /too many open files(?<=(?:inotify|fsnotify|watcher|cAdvisor).{0,200})/i },
+  {
+    trouble: 'no-descriptors',
+    pattern: regex`accept tcp (?<server>${ADDRESS}): accept4?: too many open files`,
+    during: CLUSTER_CALLS,
+    says: 'it cannot accept connections',
+  },
+  { trouble: 'no-descriptors', pattern: /too many open files/i, during: CLUSTER_CALLS, says: 'it can open no more' },
+  {
+    trouble: 'no-descriptors',
+    pattern: /exceed file descriptor usage limitation/i,
+    says: 'etcd closes new connections',
+  },
+  {
+    trouble: 'few-descriptors',
+    pattern: /80%{1,2} of (?:the file descriptor limit is|file descriptors are) used/i,
+    says: 'etcd uses 80% of its limit',
+  },
+];
+
 const TUNNELS: Wording[] = [
   {
     trouble: 'no-konnectivity',
@@ -114,4 +136,4 @@ const TUNNELS: Wording[] = [
   },
 ];
 
-export const NODE_RULES: readonly Wording[] = [...MEMORY, ...CERTIFICATES, ...BINARIES, ...TUNNELS];
+export const NODE_RULES: readonly Wording[] = [...MEMORY, ...CERTIFICATES, ...BINARIES, ...DESCRIPTORS, ...TUNNELS];

@@ -1,11 +1,13 @@
 import type { ClientsData, LoadData } from '../data.ts';
-import type { RequestRecord } from '../record.ts';
+import { copyOfName, type RequestRecord } from '../record.ts';
+import { isLongRunning } from '../traits.ts';
 import { safeName } from '../wording.ts';
 import { addCounts, BoundedMap } from './bounded-map.ts';
 import { fingerprint } from './fingerprint.ts';
 
 export const MAX_CLIENTS = 20_000;
 const MAX_USER_AGENTS = 4000;
+const MAX_ADDRESSES = 50_000;
 const MAX_DROPPED = 60_000;
 const REPORTED_CLIENTS = 1000;
 const REPORTED_USER_AGENTS = 50;
@@ -19,6 +21,9 @@ export interface Sender {
   userAgent: string;
   /** Who impersonated the user; of several, the first by name. */
   via: string;
+  /** Where the records name no user: the address that took most time, and the number of all. */
+  address?: string;
+  addresses?: number;
 }
 
 type Load = Omit<LoadData, 'seconds'> & { micros: number };
@@ -33,6 +38,7 @@ export interface ClientAccount extends Account {
   /** Stands for the sender in the keys of other tables. */
   number: number;
   sender: Sender;
+  byAddress?: Map<string, { micros: number }>;
 }
 
 interface UserAgentAccount extends Account {
@@ -73,6 +79,7 @@ export class Clients {
   private readonly total = noLoad();
   private count = 0;
   private lastNumber = 0;
+  private addresses = 0;
   /** Fingerprints of the names of dropped rows. */
   private readonly dropped = new Set<number>();
   private readonly clients = new BoundedMap<ClientAccount>(MAX_CLIENTS, weigh, (client, name) => {
@@ -88,11 +95,12 @@ export class Clients {
     const name = nameOf(record);
     const client = this.clients.at(name, () => ({
       number: ++this.lastNumber,
-      sender: { user, userAgent, via },
+      sender: { user, userAgent: copyOfName(userAgent), via },
       load: noLoad(),
       lowerBound: this.mayHaveDropped(name),
     }));
     if (via && (!client.sender.via || via < client.sender.via)) client.sender.via = via;
+    if (record.address) this.addAddress(client, record.address, isLongRunning(record) ? 0 : (record.micros ?? 0));
     return client;
   }
 
@@ -110,6 +118,7 @@ export class Clients {
         user: safeName(sender.user),
         via: safeName(sender.via) || null,
         userAgent: safeName(sender.userAgent),
+        ...(sender.address && { address: sender.address, addresses: sender.addresses }),
         ...dataOf(load),
         lowerBound,
       })),
@@ -120,6 +129,21 @@ export class Clients {
         lowerBound,
       })),
     };
+  }
+
+  private addAddress(client: ClientAccount, address: string, micros: number): void {
+    client.byAddress ??= new Map();
+    const { sender, byAddress } = client;
+    let own = byAddress.get(address);
+    if (!own) {
+      if (this.addresses >= MAX_ADDRESSES) return;
+      own = { micros: 0 };
+      byAddress.set(copyOfName(address), own);
+      this.addresses += 1;
+      sender.addresses = byAddress.size;
+    }
+    own.micros += micros;
+    if (own.micros > (byAddress.get(sender.address ?? '')?.micros ?? -1)) sender.address = copyOfName(address);
   }
 
   private addToGroups({ sender: { userAgent }, load, lowerBound }: ClientAccount): void {

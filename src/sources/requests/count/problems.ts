@@ -14,6 +14,10 @@ const HEAVY_COUNT = 3;
 /** The server says where the time went for every request that takes longer. */
 const ANNOTATED_MICROS = 500_000;
 
+const SHORTEST_DEADLINE_MICROS = 500_000;
+const ABANDONED =
+  /context canceled|Handler timeout|client disconnected|did not complete within|unable to return a response in the time/;
+
 /** Custom resources and aggregated APIs have no latency objective. */
 const BUILT_IN = /^[^.]*(?:\.[^.]*)?$|(?<!metrics)\.k8s\.io$/;
 
@@ -25,6 +29,8 @@ export const COUNTED_KINDS = [
   'size-errors',
   'list-errors',
   'version-errors',
+  'encryption-errors',
+  'etcd-limit-errors',
 ] as const;
 
 /** These have a fact of their own too. Any other 5xx is a `server-error`. */
@@ -163,6 +169,12 @@ function hasOwnFact(trouble: Trouble): boolean {
   return MEASURED_TROUBLES.includes(trouble) || COUNTED_KINDS.some((kind) => kind === kindOf(trouble));
 }
 
+/** The server records a timeout where a client hangs up. No deadline is as short as such a request. */
+function hasClientLeft({ code, message, micros }: RequestRecord): boolean {
+  if (micros === null || micros >= SHORTEST_DEADLINE_MICROS) return false;
+  return (code === 504 && !message) || ABANDONED.test(message);
+}
+
 function failureOf(record: RequestRecord): [Problem, detail: string] | undefined {
   const { code, message, resource, subresource, user, userAgent } = record;
   const wording = message ? classify(message)?.wording : undefined;
@@ -171,6 +183,7 @@ function failureOf(record: RequestRecord): [Problem, detail: string] | undefined
   if (wording && hasOwnFact(wording.trouble)) return [wording.trouble, wording.says ?? ''];
   // Failed calls to webhooks are counted with those that failed open.
   if (code >= 500 && failedCallIn(message)) return undefined;
+  if (hasClientLeft(record)) return undefined;
   // A disruption budget answers 429 too, and an export may have left out its message.
   if (code === 429) return subresource === 'eviction' && kind !== 'queue-use' ? undefined : ['throttled', userAgent];
   return resource && !isLongRunning(record) ? ['server-error', user] : undefined;

@@ -9,7 +9,7 @@ import { formatCount, plural } from '../../../text/quantities.ts';
 import type { FactWindow } from '../../contract.ts';
 import { type ActivitySeen, FEWEST_REPEATS, type ObjectUse, type Use } from '../count/activity.ts';
 import { nameOf } from '../count/clients.ts';
-import { secondsOf, spanOf } from '../span.ts';
+import { PERIOD_MINUTES, periodOf, secondsOf, spanOf } from '../span.ts';
 import { isEvents } from '../traits.ts';
 import { describeSender, describeSpent, describeUserAgent, safeName } from '../wording.ts';
 import { seenIn, type WholeLog, wasThrottling, windowsOf } from './seen.ts';
@@ -43,22 +43,36 @@ export function activityWindows({ uses, objects }: ActivitySeen, log: WholeLog):
     const fleets = groupBy(own, ({ resource, sender }) => `${resource} ${sender.userAgent}`);
     return [...own.flatMap(factsOf), ...[...fleets.values()].flatMap((fleet) => fleetReads(fleet, log))];
   };
-  return windowsOf(uses, 1, ({ minute }) => minute, factsOfMinute);
+  return [...windowsOf(uses, 1, ({ minute }) => minute, factsOfMinute), ...rareListWindows(uses, log)];
+}
+
+/** Lists that take most of a minute each are too few for a rate by the minute, so they are added up by the period. */
+function rareListWindows(uses: readonly Use[], log: WholeLog): FactWindow[] {
+  const factsOf = (own: Use[]): (Fact | undefined)[] =>
+    [...groupBy(own, ({ resource, sender }) => `${resource} ${nameOf(sender)}`).values()]
+      .filter((minutes) => minutes.every(({ lists }) => lists < FEWEST_REPEATS))
+      .map((minutes) => listCost(sumOf(minutes), log));
+  return windowsOf(uses, PERIOD_MINUTES, ({ first }) => periodOf(first), factsOf);
+}
+
+/** Their reads together. There must be at least one. */
+function sumOf(uses: readonly Use[]): Use {
+  const total = (field: 'lists' | 'listMicros' | 'watches' | 'briefWatches'): number => sum(uses, (use) => use[field]);
+  return {
+    ...(uses[0] as Use),
+    ...spanOf(uses),
+    lists: total('lists'),
+    listMicros: total('listMicros'),
+    watches: total('watches'),
+    briefWatches: total('briefWatches'),
+  };
 }
 
 /** The reads of all users of one user agent together, such as an agent with an account in each namespace. */
 function fleetReads(fleet: readonly Use[], log: WholeLog): (Fact | undefined)[] {
   const [first, second] = fleet;
   if (!first || !second) return [];
-  const total = (field: 'lists' | 'listMicros' | 'watches' | 'briefWatches'): number => sum(fleet, (use) => use[field]);
-  const together: Use = {
-    ...first,
-    ...spanOf(fleet),
-    lists: total('lists'),
-    listMicros: total('listMicros'),
-    watches: total('watches'),
-    briefWatches: total('briefWatches'),
-  };
+  const together = sumOf(fleet);
   const ofFleet = (fact: ListCost | BriefWatches | undefined, field: 'listMicros' | 'briefWatches') => {
     const members = fleet.filter((use) => use[field] > 0).sort((a, b) => b[field] - a[field]);
     // One user that does half of it has a fact of its own, in which the others are not blamed.
@@ -76,11 +90,12 @@ function trafficOf(use: Use, evidence: string, log: WholeLog): Omit<Traffic, 'ki
   return {
     ...seenIn([use]),
     evidence: [evidence],
-    about: { resource: [resource], user: [user] },
+    about: { resource: [resource], user: [user || safeName(use.sender.userAgent)] },
     resource,
     seconds: secondsOf(use),
     observedSeconds: log.among.seconds,
-    clients: [{ user }],
+    clients: user ? [{ user }] : [],
+    ...(!user && { userAgent: safeName(use.sender.userAgent), address: use.sender.address }),
     who: describeSender(use.sender),
   };
 }

@@ -43,6 +43,7 @@ function relistsOf(loop: Loop, areUsesDropped: boolean, log: WholeLog): Relists 
     queued: 0,
     throttling: wasThrottling(minute, log),
     clients: compact(users.slice(0, MOST_CLIENTS)).map((user) => ({ user: safeName(user) })),
+    ...(users[0] === '' && { userAgent: safeName(agents[0]?.[0] ?? '') }),
     who: describeWho(
       users,
       agents.map(([agent]) => agent),
@@ -62,8 +63,8 @@ function describeWatches(count: number, { isTimed, thresholds }: WholeLog): stri
 function describeWho(users: readonly string[], userAgents: readonly string[], isLowerBound: boolean): string {
   const leader = describeUserAgent(userAgents[0] ?? '');
   const agents = userAgents.length > 1 ? plural(userAgents.length, 'user agent') : leader;
-  if (users[0] === undefined) return `Clients with ${agents}`;
-  if (users.length === 1) return `${describeUser(users[0])} (${agents})`;
+  if (!users[0] && users.length <= 1) return `Clients with ${agents}`;
+  if (users.length === 1) return `${describeUser(users[0] ?? '')} (${agents})`;
   const kind = users.every((user) => user.startsWith('system:serviceaccount:')) ? 'service accounts' : 'users';
   const ledBy = userAgents.length > 1 ? `, led by ${leader},` : '';
   return `${isLowerBound ? 'At least ' : ''}${formatCount(users.length)} ${kind} with ${agents}${ledBy}`;

@@ -101,6 +101,7 @@ explain:
   summary: The API server rejected 1 request with 429.
   evidence:
     - "line 1: TooManyRequests"
+    - No time shows whether it was still going on where the log ends.
   fixes:
     - description: Confirm it, and see who fills the queues
       command: kubectl apipressure load

@@ -57,6 +57,7 @@ explain:
   evidence:
     - "line 2: dial tcp 192.0.2.1:6443: i/o timeout"
     - The log names server 192.0.2.1:6443.
+    - The log ends with it.
     - This holds for the path from that client; the cluster may still be serving others.
   fixes:
     - description: From the client's network, see at which stage it fails

@@ -89,6 +89,7 @@ explain:
     - "line 1: failing or missing response from"
     - 'line 2: loading OpenAPI spec for "v1beta1.metrics.k8s.io" failed with: failed to retrieve openAPI spec, http error: ResponseCode: 503'
     - Seen 2 times, from Sep 5 14:48:05 to Sep 5 14:48:06.
+    - It was still going on where the log ends.
     - Until it is back, discovery fails for its group and deleted namespaces stay Terminating.
   fixes:
     - description: Confirm it

@@ -64,3 +64,33 @@ prometheus:
       command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log --since 2026-01-05T09:59:50Z --until 2026-01-05T10:00:00Z
       risk: none
     - description: "In the client: read the token file again before it expires, and back off after a 401."
+explain:
+  id: auth-flood/authorization
+  code: auth-flood
+  severity: warning
+  subject: authorization
+  namespace: null
+  confidence: measured
+  measure:
+    value: 0.14
+    unit: requests/s
+    threshold: null
+  culprit:
+    user: system:serviceaccount:loom-system:loom
+  summary: system:serviceaccount:loom-system:loom gets 403 Forbidden 16 times in 114 s.
+  evidence:
+    - 'line 2: forbidden: User "system:serviceaccount:loom-system:loom" cannot list resource "clusterroles"'
+    - Seen 16 times, from Apr 27 07:19:03 to Apr 27 07:20:57.
+    - The log names resource clusterroles.
+    - It was still going on where the log ends.
+  fixes:
+    - description: See whether it is still going on
+      command: kubectl apipressure load
+      risk: none
+    - description: See what it may do, and grant what it rightly needs
+      command: kubectl auth can-i --list --as=system:serviceaccount:loom-system:loom
+      risk: none
+    - description: Find its pods, to stop them and start them again a few at a time
+      command: kubectl -n loom-system get pods --field-selector spec.serviceAccountName=loom -o wide
+      risk: none
+    - description: "In the client: back off after a 403."

@@ -15,6 +15,7 @@ explain:
     - "line 7: failed to wait for tenant caches to sync"
     - Seen 2 times, at Sep 1 14:32:02 UTC.
     - The log names resource configmaps.
+    - It was still going on where the log ends.
   fixes:
     - description: See how much it has to list
       command: kubectl apipressure storage

@@ -12,6 +12,7 @@ explain:
   summary: "A certificate is not valid: it is not valid yet, so a clock is wrong."
   evidence:
     - "line 1: certificate has expired or is not yet valid: current time 2026-04-02T08:00:01Z is before 2026-04-02T10:12:00Z"
+    - The log ends with it.
   fixes:
     - description: See whether the API server can be reached from here
       command: kubectl apipressure load

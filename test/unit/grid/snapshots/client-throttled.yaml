@@ -12,6 +12,7 @@ explain:
   summary: "Probably: The client's own rate limit holds it back, not the API server: requests run out of time before they are sent."
   evidence:
     - "line 2: would exceed context deadline"
+    - It was still going on where the log ends.
   fixes:
     - description: Confirm that the API server has room for more
       command: kubectl apipressure load

@@ -14,6 +14,7 @@ explain:
     - "line 7: Kill process 3318 (kube-apiserver)"
     - "line 8: Killed process 3318 (kube-apiserver)"
     - Seen 2 times.
+    - No time shows whether it was still going on where the log ends.
   fixes:
     - description: See its memory now, and who sends large lists
       command: kubectl apipressure load

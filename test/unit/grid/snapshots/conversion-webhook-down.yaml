@@ -112,6 +112,7 @@ explain:
   evidence:
     - 'line 1: conversion webhook for example.com/v1, Kind=Tenant failed: Post "https://tenant-webhook.tenancy.svc:443/…": EOF'
     - The log names Service tenant-webhook.tenancy.
+    - It was still going on where the log ends.
     - It stalls the garbage collector, quota updates and the deletion of namespaces, and every controller that watches the kind.
   fixes:
     - description: Confirm it, and see what it stalls

@@ -67,6 +67,46 @@ prometheus:
       command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log --since 2026-01-05T09:59:50Z --until 2026-01-05T10:00:00Z
       risk: none
     - description: "In the client: replace the polling with an informer, which lists once and then watches. Until then, poll less often, and narrow the list: an agent on each node needs only fieldSelector=spec.nodeName=NODE."
+explain:
+  id: costly-lister/pods
+  code: costly-lister
+  severity: warning
+  subject: pods
+  namespace: null
+  confidence: inferred
+  measure:
+    value: 125.24
+    unit: "%"
+    threshold: 50
+  culprit:
+    userAgent: podcensus/v0.0.0 (linux/amd64) kubernetes/$Format
+    address: 10.61.4.27
+  summary: podcensus/v0.0.0 at 10.61.4.27 lists pods every 41 s, at 51.6 s each.
+  evidence:
+    - 'line 12: list pods took 60.0 s, 56.6 s of it up to "Writing http response done"'
+    - Seen 4 times, from Feb 11 14:02:07 to Feb 11 14:04:52.
+    - There were 4 lists and 0 watches. The lists took 206.5 s together.
+    - It was still sending such requests where the log ends.
+    - Only requests of half a second or more leave a trace, so the rate is a lower bound.
+  fixes:
+    - description: See whether it is still going on
+      command: kubectl apipressure load
+      risk: none
+    - description: Find the pod that has this address. If there is none, it is a node or a machine outside
+      command: kubectl get pods -A -o wide --field-selector status.podIP=10.61.4.27
+      risk: none
+    - description: Name the clients, from the API server's audit log
+      command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log --since 2026-02-11T14:02:07Z --until 2026-02-11T14:04:52Z
+      risk: none
+    - description: "In the client: replace the polling with an informer, which lists once and then watches. Until then, poll less often, and narrow the list: an agent on each node needs only fieldSelector=spec.nodeName=NODE."
+  incidents:
+    - from: 2026-02-11T14:02:07Z
+      to: 2026-02-11T14:04:52Z
+      severity: warning
+      summary: podcensus/v0.0.0 at 10.61.4.27 lists pods every 41 s, at 51.6 s each.
+      culprit:
+        userAgent: podcensus/v0.0.0 (linux/amd64) kubernetes/$Format
+        address: 10.61.4.27
 audit:
   id: costly-lister/pods
   code: costly-lister

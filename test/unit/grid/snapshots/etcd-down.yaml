@@ -14,6 +14,7 @@ explain:
     - "line 3: Error while dialing dial tcp 192.0.2.21:2379: connect: connection refused"
     - Seen 4 times, from Mar 28 07:51:30 to Mar 28 07:51:46.
     - The log names server 192.0.2.21:2379.
+    - It was still going on where the log ends.
   fixes:
     - description: See whether the API server reaches it now
       command: kubectl apipressure load

@@ -15,6 +15,7 @@ explain:
     - "line 6: is starting a new election at term 212"
     - "line 11: is starting a new election at term 214"
     - Seen 3 times, from Jun 11 19:02:14 UTC to Jun 11 19:03:02 UTC.
+    - It was still going on where the log ends.
   fixes:
     - description: See whether etcd answers in time now
       command: kubectl apipressure load

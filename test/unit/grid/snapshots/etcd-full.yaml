@@ -131,6 +131,7 @@ explain:
   summary: etcd's NOSPACE alarm is raised, so it refuses writes.
   evidence:
     - "line 2: alarm:NOSPACE"
+    - The log ends with it.
     - At the quota, etcd refuses to create or change anything, until space is freed and its alarm is disarmed.
   fixes:
     - description: See whether writes still fail

@@ -77,7 +77,8 @@ explain:
     threshold: 0.1
   summary: "etcd is slow: the API server waits for it (up to 5.3 s)."
   evidence:
-    - 'line 3: Txn call completed" 5308ms'
+    - 'line 3: "Txn call completed" 5308ms'
+    - It was still going on where the log ends.
     - 1 request waited over 1.0 s for etcd.
     - A healthy etcd answers in a few milliseconds. Every write waits for it, leases too.
   fixes:

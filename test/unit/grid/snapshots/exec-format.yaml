@@ -13,6 +13,7 @@ explain:
   evidence:
     - "line 1: exec format error"
     - The log names file /usr/local/bin/docker-entrypoint.sh.
+    - The log ends with it.
     - An error page that was saved in place of a download fails in the same way.
   fixes:
     - description: Compare its OS and CPU with those of the nodes

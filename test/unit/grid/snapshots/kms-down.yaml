@@ -58,3 +58,50 @@ prometheus:
       command: kubectl get --raw /readyz/kms-providers
       risk: none
     - description: Read the plugin's log on the control plane nodes. Check that its key is enabled, and that its credentials and its route to the key service work. On a managed cluster, check the key and its policy in the cloud's console.
+explain:
+  id: kms-down/encryption
+  code: kms-down
+  severity: critical
+  subject: encryption
+  namespace: null
+  confidence: measured
+  measure:
+    value: 20
+    unit: occurrences
+    threshold: null
+  summary: "The API server cannot decrypt secrets: none of its keys opens what is stored."
+  evidence:
+    - 'line 1: unable to transform key "/registry/secrets/billing/gateway-tls": no matching prefix found'
+    - Seen 20 times, from Aug 15 20:36:03 to Aug 15 20:36:12.
+    - The log names resource secrets.
+    - It was still going on where the log ends.
+  fixes:
+    - description: See whether it still fails
+      command: kubectl apipressure load
+      risk: none
+    - description: "Put the key or provider that wrote these objects back into the --encryption-provider-config of every API server, after the present one. Delete no object and no old key: the data is whole, and only that key opens it."
+audit:
+  id: kms-down/encryption
+  code: kms-down
+  severity: critical
+  subject: encryption
+  namespace: null
+  confidence: measured
+  measure:
+    value: 20
+    unit: occurrences
+    threshold: null
+  summary: "The API server cannot decrypt objects: none of its keys opens what is stored."
+  evidence:
+    - It may have begun before what was read. It was still going on at the end.
+    - It failed list secrets (20).
+  fixes:
+    - description: See whether it still fails
+      command: kubectl apipressure load
+      risk: none
+    - description: "Put the key or provider that wrote these objects back into the --encryption-provider-config of every API server, after the present one. Delete no object and no old key: the data is whole, and only that key opens it."
+  incidents:
+    - from: 2026-01-05T10:00:00Z
+      to: 2026-01-05T10:00:19Z
+      severity: critical
+      summary: "The API server cannot decrypt objects: none of its keys opens what is stored."

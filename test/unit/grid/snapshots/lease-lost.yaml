@@ -13,6 +13,7 @@ explain:
   evidence:
     - "line 2: failed to renew lease ops/tuner"
     - The log names namespace ops.
+    - It was still going on where the log ends.
   fixes:
     - description: See whether the API server or etcd was too slow for it
       command: kubectl apipressure load

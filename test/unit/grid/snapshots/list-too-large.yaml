@@ -12,6 +12,7 @@ explain:
   summary: "Probably: A list is too large: its pages take so long to read that its revision is compacted meanwhile."
   evidence:
     - "line 1: provided continue parameter is too old"
+    - The log ends with it.
     - A client that pauses for minutes between pages fails in the same way.
   fixes:
     - description: See how many there are, and who made them

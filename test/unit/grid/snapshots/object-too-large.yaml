@@ -13,6 +13,7 @@ explain:
   evidence:
     - "line 5: Too long: must have at most 262144"
     - The log names resource customresourcedefinitions; object queueclusters.queue.example.com.
+    - The log ends with it.
   fixes:
     - description: See which resources hold large objects
       command: kubectl apipressure storage

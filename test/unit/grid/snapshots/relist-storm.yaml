@@ -86,6 +86,7 @@ explain:
     - "line 1: too old resource version"
     - Seen 4 times, from Apr 2 03:00:11 to Apr 2 03:00:15.
     - The log names resource pods.
+    - It was still going on where the log ends.
   fixes:
     - description: See whether it is still going on, and which clients do it
       command: kubectl apipressure load

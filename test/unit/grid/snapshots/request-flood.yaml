@@ -67,3 +67,41 @@ prometheus:
       command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log --since 2026-01-05T09:59:50Z --until 2026-01-05T10:00:00Z
       risk: none
     - description: "In the client: watch the object and read it from a cache. If it does not exist, back off after a 404."
+explain:
+  id: request-flood/get configmaps
+  code: request-flood
+  severity: warning
+  subject: get configmaps
+  namespace: null
+  confidence: inferred
+  measure:
+    value: 392.739
+    unit: requests/s
+    threshold: 50
+  culprit:
+    userAgent: fleetpane/v2.4.0
+    address: 10.44.3.18
+  summary: "Probably: fleetpane/v2.4.0 at 10.44.3.18 sends 393 requests a second, mostly get configmaps: 98% of the server's time."
+  evidence:
+    - "line 8: get jobs.batch took 6 ms and got 404"
+    - Seen 27 times, from May 6 10:27:44 to May 6 10:27:44.
+    - It was still sending such requests where the log ends.
+  fixes:
+    - description: See whether it is still going on
+      command: kubectl apipressure load
+      risk: none
+    - description: Find the pod that has this address. If there is none, it is a node or a machine outside
+      command: kubectl get pods -A -o wide --field-selector status.podIP=10.44.3.18
+      risk: none
+    - description: Name the clients, from the API server's audit log
+      command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log --since 2026-05-06T10:27:44Z --until 2026-05-06T10:27:44Z
+      risk: none
+    - description: "In the client: watch the object and read it from a cache. If it does not exist, back off after a 404."
+  incidents:
+    - from: 2026-05-06T10:27:44Z
+      to: 2026-05-06T10:27:44Z
+      severity: warning
+      summary: "Probably: fleetpane/v2.4.0 at 10.44.3.18 sends 393 requests a second, mostly get configmaps: 98% of the server's time."
+      culprit:
+        userAgent: fleetpane/v2.4.0
+        address: 10.44.3.18

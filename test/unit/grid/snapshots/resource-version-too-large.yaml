@@ -15,6 +15,7 @@ explain:
     - "line 6: Too large resource version: 6402871, current: 6388140"
     - Seen 3 times, from Dec 3 10:21:47 to Dec 3 10:23:01.
     - The log names resources configmaps and csidrivers; namespace mail.
+    - It was still going on where the log ends.
   fixes:
     - description: See whether an API server has restarted, or etcd is slow
       command: kubectl apipressure load -n mail

@@ -38,6 +38,7 @@ explain:
   evidence:
     - "line 1: no cached connection was available"
     - The log names resource nodes; server https://192.0.2.10:6443.
+    - It was still going on where the log ends.
     - 'A kubelet with no stream left cannot report its status: it logs "no cached connection was available", and the node goes NotReady.'
   fixes:
     - description: A kubelet before 1.14 keeps a watch for each ConfigMap of a finished pod. See what has piled up

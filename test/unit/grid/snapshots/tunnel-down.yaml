@@ -13,6 +13,7 @@ explain:
   evidence:
     - "line 2: No agent available"
     - Seen 4 times, from Oct 12 06:18:44 to Oct 12 06:18:51.
+    - It was still going on where the log ends.
   fixes:
     - description: See whether its calls into the cluster still fail
       command: kubectl apipressure webhooks

@@ -37,6 +37,7 @@ explain:
   summary: "The path to the API server cuts watches or streams: the connection is closed in mid-response."
   evidence:
     - "line 5: IncompleteRead"
+    - It was still going on where the log ends.
   fixes:
     - description: Confirm it and measure the limit, from the client's network
       command: kubectl apipressure watch

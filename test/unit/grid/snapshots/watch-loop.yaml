@@ -67,6 +67,46 @@ prometheus:
       command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log --since 2026-01-05T09:59:50Z --until 2026-01-05T10:00:00Z
       risk: none
     - description: Restart the client. For good, have it list afresh after a 410, and back off before each new watch.
+explain:
+  id: watch-loop/pods
+  code: watch-loop
+  severity: warning
+  subject: pods
+  namespace: null
+  confidence: measured
+  measure:
+    value: 10.051
+    unit: watches/s
+    threshold: 5
+  culprit:
+    userAgent: shipper/2.1
+    address: 192.0.2.7
+  summary: shipper/2.1 at 192.0.2.7 opens 10 watches of pods a second, and each ends at once.
+  evidence:
+    - "line 2: watch pods took 2 ms"
+    - Seen 199 times, from Mar 4 10:00:00 to Mar 4 10:00:19.
+    - 199 watches ended within 2 s, beside 0 lists.
+    - It was still sending such requests where the log ends.
+    - Most often the client retries an expired resource version, and so has stopped seeing changes.
+  fixes:
+    - description: See whether it is still going on
+      command: kubectl apipressure load
+      risk: none
+    - description: Name the clients, from the API server's audit log
+      command: kubectl apipressure audit /var/log/kubernetes/audit/audit.log --since 2026-03-04T10:00:00Z --until 2026-03-04T10:00:19Z
+      risk: none
+    - description: Find the pod that has this address. If there is none, it is a node or a machine outside
+      command: kubectl get pods -A -o wide --field-selector status.podIP=192.0.2.7
+      risk: none
+    - description: Restart the client. For good, have it list afresh after a 410, and back off before each new watch.
+  incidents:
+    - from: 2026-03-04T10:00:00Z
+      to: 2026-03-04T10:00:19Z
+      severity: warning
+      summary: shipper/2.1 at 192.0.2.7 opens 10 watches of pods a second, and each ends at once.
+      culprit:
+        userAgent: shipper/2.1
+        address: 192.0.2.7
 audit:
   id: watch-loop/pods
   code: watch-loop

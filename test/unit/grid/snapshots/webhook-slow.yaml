@@ -97,10 +97,11 @@ explain:
     threshold: 1
   summary: 1 request timed out waiting for quota.example.com, after 10.0 s.
   evidence:
-    - 'line 11: Call validating webhook" configuration:quota,webhook:quota.example.com,resource:/v1, Resource=pods,subr … peration:CREATE,UID:00000000-0000-4000-8000-000000000001 (03-Feb-2026 01:10:00.120) (total time: 9997ms'
+    - 'line 11: "Call validating webhook" configuration:quota,webhook:quota.example.com,resource:/v1, Resource=pods,sub … peration:CREATE,UID:00000000-0000-4000-8000-000000000001 (03-Feb-2026 01:10:00.120) (total time: 9997ms'
     - 'line 17: failing open quota.example.com: failed calling webhook "quota.example.com": failed to call webhook: Post "https://quota-webhook.quota-system.svc:443/…": context canceled'
     - Seen 2 times, at Feb 3 01:10:10.
     - The log names configuration quota; Service quota-webhook.quota-system; resource pods.
+    - It was still going on where the log ends.
     - "It hangs and fails open: the request is admitted late and unchecked, and no error names it."
     - If every call times out, a firewall that drops its traffic would look the same.
   fixes:

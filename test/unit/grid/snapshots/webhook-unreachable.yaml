@@ -94,6 +94,7 @@ explain:
   evidence:
     - 'line 1: failed calling webhook "quota.example.com": failed to call webhook: Post "https://quota.quota-system.svc:443/…": dial tcp 192.0.2.9:443: connect: connection refused'
     - The log names Service quota.quota-system.
+    - The log ends with it.
   fixes:
     - description: Confirm it with dry runs, and get exact commands
       command: kubectl apipressure webhooks

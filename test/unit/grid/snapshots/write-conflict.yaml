@@ -83,6 +83,7 @@ explain:
     - 'line 1: Operation cannot be fulfilled on validatingwebhookconfigurations.admissionregistration.k8s.io "guard-validating-cfg": the object has been modified'
     - Seen 20 times, from Jan 15 15:32:12 to Jan 15 15:32:19.
     - The log names resource validatingwebhookconfigurations.admissionregistration.k8s.io; object guard-validating-cfg.
+    - The log ends with it.
   fixes:
     - description: See whether it is still going on
       command: kubectl apipressure load

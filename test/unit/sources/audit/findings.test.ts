@@ -357,6 +357,18 @@ describe('incidents', () => {
     expect(spans(findings[1])).toEqual(['12:00:01 12:00:19']);
   });
 
+  it('leave out timeouts where the client hung up at once', async () => {
+    const message = 'Timeout: request did not complete within requested timeout - context canceled';
+    const codesWith = async (took: number) => {
+      const { findings } = await audit([
+        [...STEADY, ...spread(20, 1, () => ({ resource: 'secrets', code: 504, message, took }))],
+      ]);
+      return findings.map(({ code }) => code);
+    };
+    expect(await codesWith(0.004)).toEqual([]);
+    expect(await codesWith(0.9)).toEqual(['api-errors']);
+  });
+
   it('name the client that took the time while others were throttled', async () => {
     const { findings } = await audit([[...STEADY, ...poll(90, 30), ...some(8, { code: 429 })]]);
     expect(findings.find(({ code }) => code === 'apf-throttled').evidence).toContain(

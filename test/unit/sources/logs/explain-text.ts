@@ -1,6 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { thresholdsWith } from '../../../../src/diagnoses/list.ts';
 import { explainReader } from '../../../../src/sources/logs/reader.ts';
 import { diagnose } from '../../diagnose.ts';
 
@@ -25,7 +26,13 @@ export async function observe(...contents: (string | Buffer)[]) {
       return join(folder, `${index + 1}.log`);
     });
     const signal = new AbortController().signal;
-    return await explainReader.collect({ options: {}, files, signal, progress: () => undefined });
+    return await explainReader.collect({
+      options: {},
+      thresholds: thresholdsWith(),
+      files,
+      signal,
+      progress: () => undefined,
+    });
   } finally {
     rmSync(folder, { recursive: true });
   }
@@ -35,5 +42,6 @@ export async function observe(...contents: (string | Buffer)[]) {
 export async function explain(...contents: (string | Buffer)[]) {
   const outcome = diagnose(explainReader, await observe(...contents), { name: 'explain', offline: true });
   const codes = outcome.findings.map(({ code }) => code);
-  return { ...outcome, codes, answer: codes[0] ?? 'none' };
+  const hasPassed = outcome.findings[0]?.summary.includes('Passing trouble') && outcome.findings[0].severity === 'info';
+  return { ...outcome, codes, answer: (!hasPassed && codes[0]) || 'none' };
 }

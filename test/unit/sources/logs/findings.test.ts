@@ -66,7 +66,7 @@ describe('a finding', () => {
       const [finding] = (await explain(text)).findings;
       // A path that cuts watches only after minutes is info, whichever source sees it.
       if (finding?.code !== 'watch-cut') expect(finding?.severity, file).not.toBe('info');
-      expect(finding?.evidence[0]).toMatch(/^line \d+: \S/);
+      expect(finding?.evidence[0], file).toMatch(/^line \d+: \S/);
       expect(finding?.fixes.some(({ command }) => command?.startsWith('kubectl apipressure '))).toBe(true);
     }
   });

@@ -15,5 +15,7 @@ it('has an answer for every sample, and samples for every cause', () => {
   const files = readdirSync(new URL('../../../../fixtures/logs/', import.meta.url));
   expect(SAMPLES.map(({ file }) => file).sort()).toEqual(files.filter((file) => file.endsWith('.log')).sort());
   const sampled = SAMPLES.flatMap(({ cause }) => DIAGNOSES[cause]?.takes ?? []);
-  expect([...sampled, 'lookalike']).toEqual(expect.arrayContaining(RULES.map(({ trouble }) => kindOf(trouble))));
+  expect([...sampled, 'lookalike', 'milestone']).toEqual(
+    expect.arrayContaining(RULES.map(({ trouble }) => kindOf(trouble))),
+  );
 });
