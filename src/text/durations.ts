@@ -3,10 +3,13 @@ import { formatCount } from './quantities.ts';
 
 const UNIT_SECONDS: Record<string, number> = { ns: 1e-9, us: 1e-6, ms: 1e-3, s: 1, m: 60, h: 3600, d: 86400 };
 const MAX_LENGTH = 64;
+const MILLISECONDS = /^\d+(?:\.\d+)?ms$/;
 
 /** A duration as Go writes it (`1m4.2s`, `985.3µs`), in seconds. 0 for text that holds none. */
 export function durationSeconds(text: string): number {
   if (text.length > MAX_LENGTH) return 0;
+  // Most are of this form, and a log may hold millions.
+  if (MILLISECONDS.test(text)) return Number.parseFloat(text) * 1e-3;
   let seconds = 0;
   for (const [, amount, unit = ''] of text.toLowerCase().matchAll(/(\d+(?:\.\d+)?)([nuµμm]s|[smhd])/g))
     seconds += Number(amount) * (UNIT_SECONDS[unit.replace(/[µμ]/, 'u')] ?? 0);

@@ -6,6 +6,7 @@ import { kindOf, type TroubleKind } from '../../troubles/troubles.ts';
 import type { AnalyzeContext, Assessment, Incident } from '../contract.ts';
 import { inputGaps, inputNotes } from '../input/summary.ts';
 import { clientsSchema } from '../requests/data.ts';
+import { safeName } from '../requests/wording.ts';
 import { type Cause, causesOf } from './causes.ts';
 import type { ExplainObservation } from './collect.ts';
 import { QUOTES } from './count/tally.ts';
@@ -21,6 +22,8 @@ type Finding = Diagnosed['finding'];
 type StoredCause = ExplainData['causes'][number];
 
 const NAMES_STORED = 10;
+/** From this length the API server itself takes a request for slow, and logs its trace. */
+const SLOW_MICROS = 500_000;
 
 /** What lines mean that made a fact and no finding. */
 const IF_NO_FINDING: Partial<Record<TroubleKind, string>> = {
@@ -81,7 +84,7 @@ export function analyze(observation: ExplainObservation, { thresholds }: Analyze
   };
 }
 
-function notesWithoutCause({ tallies, apiErrors }: ExplainObservation, locate: Locate): string[] {
+function notesWithoutCause({ tallies, apiErrors, requests }: ExplainObservation, locate: Locate): string[] {
   const byMeaning = groupBy(tallies, ({ trouble, says }) => {
     const kind = kindOf(trouble);
     return kind === 'lookalike' ? says : IF_NO_FINDING[kind];
@@ -94,7 +97,12 @@ function notesWithoutCause({ tallies, apiErrors }: ExplainObservation, locate: L
     const often = error.count > 1 ? `${plural(error.count, 'time')} from` : 'at';
     return `An error about the Kubernetes API, ${often} ${locate(error)}: ${error.text}`;
   });
-  return unique(compact([...meanings, ...unknown]));
+  const [slowest] = (requests?.kinds ?? []).map(({ quote }) => quote).sort((a, b) => b.micros - a.micros);
+  const slow =
+    slowest &&
+    slowest.micros >= SLOW_MICROS &&
+    `The slowest request, at ${locate(slowest)}: ${safeName(slowest.text)}.`;
+  return unique(compact([...meanings, slow, ...unknown]));
 }
 
 function storedRequests({ counts, areSlowOnly }: RequestsSeen): ExplainData['requests'] {

@@ -1,7 +1,10 @@
 import { copyOfName, type ObjectNames } from './record.ts';
 
-const NAMESPACE_SUBRESOURCES = ['status', 'finalize'];
-const MAX_SEGMENTS = 9;
+const VERSION = /^\/(?:api|apis\/([^/?]*))\/v\d[^/?]*(?:\/watch(?![^/?]))?/;
+/** `namespaces/N/status` is a part of the Namespace, and no resource in it. */
+const NAMESPACE = /(?:\/namespaces\/([^/?]*)(?=\/(?!(?:status|finalize)(?![^/?]))))?/;
+const SEGMENT = /(?:\/([^/?]*))?/;
+const PATH = new RegExp(VERSION.source + NAMESPACE.source + SEGMENT.source.repeat(3));
 
 export function qualified(resource: string, group: string): string {
   return resource && group ? `${resource}.${group}` : resource;
@@ -9,21 +12,16 @@ export function qualified(resource: string, group: string): string {
 
 /** A path such as `/readyz` names no object. */
 export function objectOfUri(uri: string): ObjectNames {
-  const [, root, ...rest] = (uri.split('?', 1)[0] ?? '').split('/', MAX_SEGMENTS);
-  if (root === 'api') return objectOf(['', ...rest]);
-  return objectOf(root === 'apis' ? rest : []);
+  const [, group = '', namespace = '', resource = '', name = '', subresource = ''] = PATH.exec(uri) ?? [];
+  return {
+    resource: copyOfName(qualified(resource, group)),
+    subresource: subresource && copyOfName(subresource),
+    namespace: namespace && copyOfName(namespace),
+    name: name && copyOfName(name),
+  };
 }
 
 /** From GKE's `core/v1/namespaces/N/pods/X/status`. */
 export function objectOfResourceName(resourceName: string): ObjectNames {
-  const [group = '', ...rest] = resourceName.split('/', MAX_SEGMENTS);
-  return objectOf([group === 'core' ? '' : group, ...rest]);
-}
-
-function objectOf(segments: readonly string[]): ObjectNames {
-  const [group = '', version = '', ...rest] = segments.map(copyOfName);
-  const path = /^v\d/.test(version) ? rest.slice(rest[0] === 'watch' ? 1 : 0) : [];
-  const isNamespaced = path[0] === 'namespaces' && path.length > 2 && !NAMESPACE_SUBRESOURCES.includes(path[2] ?? '');
-  const [resource = '', name = '', subresource = ''] = isNamespaced ? path.slice(2) : path;
-  return { resource: qualified(resource, group), subresource, namespace: isNamespaced ? (path[1] ?? '') : '', name };
+  return objectOfUri(resourceName.startsWith('core/') ? resourceName.replace('core', '/api') : `/apis/${resourceName}`);
 }

@@ -22,9 +22,10 @@ const RELISTS: Wording[] = [
   },
   {
     trouble: 'listed-again',
-    // A kubelet starts one reflector for each ConfigMap and Secret, named `object-"namespace"/"name"`.
+    // A kubelet starts one reflector for each ConfigMap and Secret, named `object-"namespace"/"name"`. The API server
+    // fills several caches of one resource as it starts.
     pattern:
-      /(?:Listing and watching|very short watch|Reflector ListAndWatch(?!.{0,600}error:(?!<nil)))(?<!object-".{0,300})(?!.{0,300}object-")/i,
+      /(?:Listing and watching|very short watch|Reflector ListAndWatch(?!.{0,600}error:(?!<nil)))(?<!object-".{0,300})(?!.{0,300}(?:object-"|storage\/cacher))/i,
     says: 'the same resource is listed many times a minute',
     confidence: 'likely',
   },

@@ -92,3 +92,9 @@ it('shows no query', async () => {
   expect(outcome.answer).toBe('costly-lister');
   expect(JSON.stringify(outcome)).not.toContain('s3cr3t');
 });
+
+it('says of a single trace where its time went', async () => {
+  expect((await explain(LAYOUTS['a new trace'](0))).notes).toEqual([
+    'The slowest request, at line 1: list pods took 1.1 s, 1.0 s of it up to "Writing http response done".',
+  ]);
+});

@@ -55,3 +55,10 @@ it.each([
 ])('quotes %s without scraps of its syntax', async (line, quote) => {
   expect((await explain(`${line}\n`)).findings[0].evidence[0]).toBe(`line 1: ${quote}`);
 });
+
+it("does not take the filling of the server's own caches for a storm", async () => {
+  const listing = (reflector: string) =>
+    eachSecond(4, (at) => klog(at, `"Listing and watching" type="*core.ServiceAccount" reflector="${reflector}"`));
+  expect((await explain(listing('storage/cacher.go:/serviceaccounts'))).answer).toBe('none');
+  expect((await explain(listing('informers/factory.go:160'))).answer).toBe('relist-storm');
+});
