@@ -23,9 +23,9 @@ const VISIBLE_SHARE = 0.01;
 const MEANINGS: Partial<Record<Stage, string>> = {
   queue: 'Priority and Fairness',
   storage: 'etcd',
-  cache: 'waiting for the watch cache',
-  response: 'building and sending replies',
-  other: 'decoding, validation, discovery',
+  cache: 'the watch cache',
+  response: 'encoding, sending',
+  other: 'decoding, discovery',
 };
 
 /** The stages that took any time, the largest first. */

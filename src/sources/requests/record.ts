@@ -9,6 +9,10 @@ export interface Shares extends Record<Phase, number> {
   total: number;
   etcd: number;
   queue: number;
+  authentication: number;
+  authorization: number;
+  /** Building and sending the reply. */
+  response: number;
 }
 
 export interface ObjectNames {

@@ -31,6 +31,11 @@ function sharesOf(annotations: Fields): Shares | undefined {
     total: micros('total'),
     etcd: micros('etcd'),
     queue: micros('apf-queue-wait'),
+    authentication: micros('authentication'),
+    authorization: micros('authorization'),
+    // The encoder writes as it goes, so its time includes the writing.
+    response:
+      micros('transform-response-object') + Math.max(micros('serialize-response-object'), micros('response-write')),
     mutating: micros('mutating-webhook'),
     validating: micros('validating-webhook'),
   };

@@ -152,7 +152,16 @@ function recordOfLine(text: string, endedAt: () => number | undefined): RequestR
   const execution = HTTP.execution.exec(text)?.[1];
   if (!execution) return record;
   const queue = Math.max(0, seconds - durationSeconds(execution)) * 1e6;
-  record.shares = { total: seconds * 1e6, queue, etcd: 0, mutating: 0, validating: 0 };
+  record.shares = {
+    total: seconds * 1e6,
+    queue,
+    etcd: 0,
+    mutating: 0,
+    validating: 0,
+    authentication: 0,
+    authorization: 0,
+    response: 0,
+  };
   return record;
 }
 

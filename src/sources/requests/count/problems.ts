@@ -6,13 +6,11 @@ import { copyOfName, type Phase, type RequestRecord, type Shares } from '../reco
 import { extend, periodOf, type Span } from '../span.ts';
 import { durationOf, isForOneObject, isLongRunning } from '../traits.ts';
 import { BoundedMap } from './bounded-map.ts';
+import { ANNOTATED_MICROS, leadingStageOf } from './stage-time.ts';
 
 const MAX_ROWS = 20_000;
 /** A row weighs 1 with this many slow or failed requests. */
 const HEAVY_COUNT = 3;
-
-/** The server says where the time went for every request that takes longer. */
-const ANNOTATED_MICROS = 500_000;
 
 const SHORTEST_DEADLINE_MICROS = 500_000;
 const ABANDONED =
@@ -51,7 +49,7 @@ export interface Requests {
 
 export interface ProblemSeen extends Requests, Span {
   problem: Problem;
-  /** Who sent the requests, which webhooks were called, or what the error says. */
+  /** Who sent the requests, which webhooks were called, which stage took the time, or what the error says. */
   detail: string;
   maxMicros: number;
 }
@@ -106,7 +104,8 @@ export class Problems {
     // A refusal can be slow by design: a missing ServiceAccount is looked for for up to two seconds.
     const isExcused = isWebhookFault || (code >= 400 && code < 500);
     if (own < objectiveSecondsOf(verb, this.thresholds) * 1e6 || isExcused) return;
-    if ((verb === 'list' || isForOneObject(verb)) && BUILT_IN.test(resource)) this.add('own', record, '', own);
+    if ((verb === 'list' || isForOneObject(verb)) && BUILT_IN.test(resource))
+      this.add('own', record, leadingStageOf(record, own), own);
   }
 
   /** For a 429 or a 5xx. Gives what it was counted as. */
