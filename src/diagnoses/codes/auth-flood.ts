@@ -73,7 +73,7 @@ export const authFlood = defineDiagnosis({
     const status = isUnknown ? '401 Unauthorized' : '403 Forbidden';
     const asked = verb && resource ? ` for ${verb} ${resource}` : '';
     return {
-      ...blame(fact, { userAgent, address }),
+      ...blame(fact),
       subject: step,
       severity: rate >= criticalPerSecond ? 'critical' : 'warning',
       summary: `${whoOf(fact, sender)} ${clients.length > 1 ? 'get' : 'gets'} ${status} ${often}${asked}`,

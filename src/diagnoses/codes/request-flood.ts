@@ -24,10 +24,15 @@ export interface ClientRequests extends Traffic<'client-requests'> {
 const COSTLY_FACTOR = 5;
 /** Kubernetes' own programs limit their rates, and reach those limits in any large rollout. */
 const CONTROL_PLANE_FACTOR = 5;
+/** An import or a batch stores objects as fast as its client's own limit lets it, which is often 50 a second. */
+const STORING_FACTOR = 2;
 /** These describe a client's requests more closely. */
 const PATTERNS = ['relist-storm', 'costly-lister', 'watch-loop', 'hot-writer', 'write-conflict', 'event-flood'];
 /** Beside these, whoever takes much time is a victim. */
 const SLOW_STAGES = /^(?:etcd-|webhook-|conversion-|auth-slow|admission-policy-slow|kms-down|watch-cache-stale)/;
+
+/** These say that a resource's requests are slow or fail, which is why their sender takes much time. */
+const SLOW_REQUESTS = ['api-slow', 'api-errors'];
 
 const isPath = (resource: string): boolean => resource.startsWith('/');
 
@@ -45,6 +50,17 @@ function changeClient({ verb, resource }: ClientRequests): string {
   if (verb === 'get' && resource && !isPath(resource))
     return 'In the client: watch the object and read it from a cache. If it does not exist, back off after a 404.';
   return 'In the client: limit its rate, and back off before each retry.';
+}
+
+/** How many times the usual limits these requests may reach. */
+function allowanceOf({ verb, resource, clients }: ClientRequests): number {
+  if (clients.length > 0 && clients.every(({ user }) => isControlPlaneUser(user))) return CONTROL_PLANE_FACTOR;
+  const isStored = ['create', 'update', 'patch', 'delete'].includes(verb) && !/reviews\.|\/token$/.test(resource);
+  return isStored ? STORING_FACTOR : 1;
+}
+
+function isVictim({ resource }: ClientRequests, code: string, other: Seen): boolean {
+  return SLOW_STAGES.test(code) || (SLOW_REQUESTS.includes(code) && 'resource' in other && other.resource === resource);
 }
 
 /** Whether these requests are costly in themselves, when set beside everyone else's. */
@@ -67,7 +83,7 @@ export const requestFlood = defineDiagnosis({
   meaning:
     'Even a cheap request is authenticated, authorized, queued and logged. A client that sends them without pause takes the time and the seats that others need.',
   subject: 'the verb and resource, or the path',
-  rule: "A warning when a client has `sharePercent` of the server's time or requests, and either sends `warningPerSecond` or keeps the server busy for `warningBusyPercent` of the time with requests far costlier than others'. Where no client is known, the rate must also reach `perNodePerSecond`; Kubernetes' own programs are allowed five times as much. Critical from `criticalFactor` times either, or while the server queues or rejects requests. It gives way to a code that describes the same requests.",
+  rule: "A warning when a client has `sharePercent` of the server's time or requests, and either sends `warningPerSecond` or keeps the server busy for `warningBusyPercent` of the time with requests far costlier than others'. Where no client is known, the rate must also reach `perNodePerSecond`; writes are allowed twice as much, and Kubernetes' own programs five times. Critical from `criticalFactor` times either, or while the server queues or rejects requests. It gives way to a code that describes the same requests.",
   thresholds: {
     sharePercent: { default: 25, about: "The client's percentage of the server's time, or of its requests" },
     warningPerSecond: { default: 50, about: 'Requests a second' },
@@ -87,7 +103,7 @@ export const requestFlood = defineDiagnosis({
 
     const isNamed = clients.length > 0;
     const rate = requests / seconds;
-    const allowance = isNamed && clients.every(({ user }) => isControlPlaneUser(user)) ? CONTROL_PLANE_FACTOR : 1;
+    const allowance = allowanceOf(fact);
     const rateLimit = Math.max(allowance * limits.warningPerSecond, isNamed ? 0 : limits.perNodePerSecond * nodes);
     const busyPercent = isNamed && areCostly(fact) ? (100 * (serverSeconds ?? 0)) / seconds : 0;
     const excess = Math.max(rate / rateLimit, busyPercent / (allowance * limits.warningBusyPercent));
@@ -110,7 +126,7 @@ export const requestFlood = defineDiagnosis({
       repeats: (code, other) =>
         (PATTERNS.includes(code) && isSameTraffic(fact, other)) ||
         (code === 'auth-flood' && isSameTraffic(fact, other)) ||
-        (!isRapid && SLOW_STAGES.test(code)),
+        (!isRapid && isVictim(fact, code, other)),
       fixes: [stopFixes(fact), (!isNamed || !isPath(resource)) && limitFix(fact, [verb]), changeClient(fact)],
     };
   },

@@ -30,6 +30,8 @@ export interface Attributed {
   clients: readonly Client[];
   /** The source's own words for them, where it knows more, such as their user agents. */
   who?: string;
+  /** Where no client is known: workloads that could be it. */
+  suspects?: Culprit['suspects'];
   /** Of a sender whose user is not known. */
   userAgent?: string;
   address?: string;
@@ -64,9 +66,16 @@ export function whoOf({ clients, who }: Attributed, unknown: string = 'Someone')
   return who ?? (formatList(clients.map(nameOf), 2) || unknown);
 }
 
-export function culpritOf({ clients: [first, ...others], userAgent, address }: Attributed): Culprit {
+export function culpritOf({ clients: [first, ...others], suspects, userAgent, address }: Attributed): Culprit {
   const otherUsers = others.map(({ user }) => user);
-  return { user: first?.user, otherUsers, workload: first?.workload, suspects: first?.suspects, userAgent, address };
+  return {
+    user: first?.user,
+    otherUsers,
+    workload: first?.workload,
+    suspects: first?.suspects ?? suspects,
+    userAgent,
+    address,
+  };
 }
 
 export const CONFIRM_LOAD = runCheck('load', 'See whether it is still going on');

@@ -25,6 +25,8 @@ export const auditSpec: LogReaderSpec = {
     'hot-writer',
     'event-flood',
     'watch-loop',
+    'auth-flood',
+    'request-flood',
     'apf-throttled',
     'api-slow',
     'api-errors',

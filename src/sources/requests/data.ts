@@ -49,6 +49,8 @@ export const clientsSchema = z.object({
       /** Where the log names no user: the address that took most time, and the number of all. */
       address: z.string().optional(),
       addresses: z.number().optional(),
+      /** Of all clients' `seconds`, from 0 to 1. */
+      share: z.number().optional(),
       ...load,
       lowerBound: z.boolean(),
     }),

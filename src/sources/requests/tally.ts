@@ -99,6 +99,7 @@ export class Tally {
     const client = this.clients.of(record);
     if (isNew) this.arrived(record, client);
     if (hasFailed && (record.code === 429 || record.code >= 500)) this.failed(record, client);
+    if (hasFailed) this.minutes.refused(record, client);
     if (hasEnded) this.ended(record, client);
   }
 

@@ -1,6 +1,6 @@
 import { compact } from '../../collections.ts';
 import { type Block, numeric, type TableBlock } from '../../report/blocks.ts';
-import { formatCount, plural } from '../../text/quantities.ts';
+import { formatCount, formatShare, plural } from '../../text/quantities.ts';
 import type { ClientsData, LoadData } from './data.ts';
 import { describeAnonymous, describeCount, describeSpent, describeUserAgent, shortUser } from './wording.ts';
 
@@ -24,7 +24,9 @@ export function clientTables(data: ClientsData): Block[] {
   const counts = COUNTS.filter(([field, , heading]) => heading && data[field]);
   const columns = compact([data.seconds && 'time', ...counts.map(([, , heading]) => heading)]).map(numeric);
   const rowOf = (entry: Entry, name: string): TableBlock['rows'][number] => {
-    const time = data.seconds && describeSpent(entry.seconds ?? 0);
+    const time =
+      data.seconds &&
+      `${describeSpent(entry.seconds ?? 0)} ${formatShare(entry.seconds ?? 0, data.seconds).padStart(4)}`;
     const figures = compact([time, ...counts.map(([field]) => formatCount(entry[field]))]);
     return {
       cells: [name, ...figures.map((figure) => (entry.lowerBound ? `≥${figure}` : figure))],

@@ -47,6 +47,8 @@ export const AUDIT = {
   'hot-writer': sent(5, WRITE),
   'event-flood': sent(20, { verb: 'create', resource: 'events' }),
   'watch-loop': briefWatches,
+  'auth-flood': sent(20, { code: 403, message: 'pods "one" is forbidden: User "operator" cannot get resource "pods"' }),
+  'request-flood': sent(60, { resource: 'configmaps' }),
   'apf-throttled': sent(1, { code: 429 }),
   'api-slow': sent(1, { ...WRITE, took: 3 }),
   'api-errors': sent(1, { ...WRITE, code: 500 }),

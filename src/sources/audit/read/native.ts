@@ -22,6 +22,7 @@ export function fromNative(record: Fields): RequestRecord | undefined {
     user: impersonated || user,
     via: impersonated && user,
     userAgent: nameOf(record.userAgent),
+    address: user ? undefined : senderAddress(record.sourceIPs),
     verb,
     uri,
     resource,
@@ -34,6 +35,11 @@ export function fromNative(record: Fields): RequestRecord | undefined {
     micros: isPlausible(startAt) ? elapsed(receivedAt, stageAt) : null,
   };
   return annotate(request, fieldsOf(record.annotations));
+}
+
+/** The first is the client's, and the others are proxies'. */
+function senderAddress(addresses: unknown): string | undefined {
+  return Array.isArray(addresses) ? nameOf(addresses[0]) : undefined;
 }
 
 function objectOfRef({ resource, apiGroup, subresource, namespace, name }: Fields): ObjectNames | undefined {

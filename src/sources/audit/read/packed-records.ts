@@ -23,6 +23,7 @@ export function pack(record: RequestRecord) {
     record.shares,
     record.failedOpen,
     record.mutators,
+    record.address,
   ] as const;
 }
 
@@ -46,6 +47,7 @@ export function unpack(values: PackedRecord): RequestRecord {
     shares,
     failedOpen,
     mutators,
+    address,
   ] = values;
   return {
     id,
@@ -66,5 +68,6 @@ export function unpack(values: PackedRecord): RequestRecord {
     shares,
     failedOpen,
     mutators,
+    address,
   };
 }

@@ -119,6 +119,7 @@ export class Clients {
         via: safeName(sender.via) || null,
         userAgent: safeName(sender.userAgent),
         ...(sender.address && { address: sender.address, addresses: sender.addresses }),
+        ...(this.total.micros > 0 && { share: Number((load.micros / this.total.micros).toFixed(3)) }),
         ...dataOf(load),
         lowerBound,
       })),

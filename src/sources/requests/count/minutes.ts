@@ -2,10 +2,10 @@ import type { RequestRecord } from '../record.ts';
 import { minuteOf } from '../span.ts';
 import { isForOneObject } from '../traits.ts';
 import { BoundedMap } from './bounded-map.ts';
-import { type ClientAccount, clientMinute, type Sender } from './clients.ts';
+import { type ClientWork, isForbidden, WorkByClient } from './client-work.ts';
+import type { ClientAccount } from './clients.ts';
 
 const MAX_MINUTES = 100_000;
-const MAX_CLIENT_TIMES = 8000;
 
 /** All requests that arrived in one minute. Long-running ones count only where they were throttled. */
 export interface Minute {
@@ -20,24 +20,21 @@ export interface Minute {
   throttled: number;
 }
 
-/** One client's part of a minute's `requests` and `micros`. */
-export interface ClientTime {
-  minute: number;
-  sender: Sender;
-  requests: number;
-  micros: number;
-}
-
 export interface MinutesSeen {
   minutes: Minute[];
-  /** In a long log, only the largest. */
-  clientTimes: ClientTime[];
+  /** Each client's part of a minute's `requests` and `micros`. In a long log, only the largest. */
+  clientTimes: ClientWork[];
+  /** Its requests that were answered with 401, and those with 403. */
+  unauthenticated: ClientWork[];
+  forbidden: ClientWork[];
 }
 
 /** The server's work, minute by minute and client by client. */
 export class Minutes {
   private readonly minutes = new BoundedMap<Minute, number>(MAX_MINUTES, ({ requests }) => requests);
-  private readonly clientTimes = new BoundedMap<ClientTime, number>(MAX_CLIENT_TIMES, ({ micros }) => micros);
+  private readonly clientTimes = new WorkByClient();
+  private readonly unauthenticated = new WorkByClient();
+  private readonly forbidden = new WorkByClient();
 
   get hasDroppedHeavy(): boolean {
     return this.minutes.hasDropped;
@@ -45,14 +42,10 @@ export class Minutes {
 
   /** For the last stage of a request that is not long-running. */
   ended(record: RequestRecord, client: ClientAccount): void {
-    const { sender } = client;
     const { verb, resource, subresource, shares } = record;
     const micros = Math.max(0, (record.micros ?? 0) - (shares?.queue ?? 0));
     const total = this.at(record);
-    const { minute } = total;
-    const own = this.clientTimes.at(clientMinute(client, minute), () => ({ minute, sender, requests: 0, micros: 0 }));
-    own.requests += 1;
-    own.micros += micros;
+    this.clientTimes.add(record, client, micros);
     total.requests += 1;
     total.micros += micros;
     if (resource && isForOneObject(verb)) total.forOneObject += 1;
@@ -61,12 +54,23 @@ export class Minutes {
     total.getMicros += micros;
   }
 
+  /** For any request that failed. */
+  refused(record: RequestRecord, client: ClientAccount): void {
+    if (record.code === 401) this.unauthenticated.add(record, client, 0);
+    if (isForbidden(record)) this.forbidden.add(record, client, record.micros ?? 0);
+  }
+
   throttled(record: RequestRecord): void {
     this.at(record).throttled += 1;
   }
 
   finish(): MinutesSeen {
-    return { minutes: this.minutes.sorted(), clientTimes: this.clientTimes.sorted() };
+    return {
+      minutes: this.minutes.sorted(),
+      clientTimes: this.clientTimes.finish(),
+      unauthenticated: this.unauthenticated.finish(),
+      forbidden: this.forbidden.finish(),
+    };
   }
 
   private at({ receivedAt }: RequestRecord): Minute {

@@ -10,8 +10,9 @@ import { formatMs } from '../../../text/durations.ts';
 import { CATALOGUE } from '../../../troubles/catalogue.ts';
 import { kindOf, type Trouble } from '../../../troubles/troubles.ts';
 import type { FactWindow } from '../../contract.ts';
+import type { ClientWork } from '../count/client-work.ts';
 import { nameOf } from '../count/clients.ts';
-import type { ClientTime, Minute } from '../count/minutes.ts';
+import type { Minute } from '../count/minutes.ts';
 import {
   COUNTED_KINDS,
   objectiveSecondsOf,
@@ -30,7 +31,7 @@ interface PeriodSeen {
   problems: ProblemSeen[];
   totals: Requests[];
   minutes: Minute[];
-  clientTimes: ClientTime[];
+  clientTimes: ClientWork[];
 }
 
 /** What each period shows of etcd, of flow control, and of the server's own speed and errors. */

@@ -94,3 +94,39 @@ explain:
       command: kubectl -n loom-system get pods --field-selector spec.serviceAccountName=loom -o wide
       risk: none
     - description: "In the client: back off after a 403."
+audit:
+  id: auth-flood/authorization
+  code: auth-flood
+  severity: warning
+  subject: authorization
+  namespace: null
+  confidence: measured
+  measure:
+    value: 20.05
+    unit: requests/s
+    threshold: 10
+  culprit:
+    user: system:serviceaccount:shop:operator
+  share: 1
+  summary: system:serviceaccount:shop:operator (operator/2.1) gets 403 Forbidden 20 times a second for get pods at 2026-01-05 10:00:00 to 10:00:19 UTC.
+  evidence:
+    - It may have begun before what was read. It was still going on at the end.
+    - It was refused 400 times in that minute.
+  fixes:
+    - description: See whether it is still going on
+      command: kubectl apipressure load
+      risk: none
+    - description: See what it may do, and grant what it rightly needs
+      command: kubectl auth can-i --list --as=system:serviceaccount:shop:operator
+      risk: none
+    - description: Find its pods, to stop them and start them again a few at a time
+      command: kubectl -n shop get pods --field-selector spec.serviceAccountName=operator -o wide
+      risk: none
+    - description: "In the client: back off after a 403."
+  incidents:
+    - from: 2026-01-05T10:00:00Z
+      to: 2026-01-05T10:00:19Z
+      severity: warning
+      summary: system:serviceaccount:shop:operator (operator/2.1) gets 403 Forbidden 20 times a second for get pods at 2026-01-05 10:00:00 to 10:00:19 UTC.
+      culprit:
+        user: system:serviceaccount:shop:operator

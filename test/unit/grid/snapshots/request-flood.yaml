@@ -105,3 +105,65 @@ explain:
       culprit:
         userAgent: fleetpane/v2.4.0
         address: 10.44.3.18
+audit:
+  id: request-flood/get configmaps
+  code: request-flood
+  severity: warning
+  subject: get configmaps
+  namespace: null
+  confidence: measured
+  measure:
+    value: 60.05
+    unit: requests/s
+    threshold: 50
+  culprit:
+    user: system:serviceaccount:shop:operator
+  share: 1
+  summary: "system:serviceaccount:shop:operator (operator/2.1) sends 60 requests a second, mostly get configmaps: 100% of the server's time at 2026-01-05 10:00:00 to 10:00:19 UTC."
+  evidence:
+    - It may have begun before what was read. It was still going on at the end.
+    - It sent 1,200 of that minute's 1,200 requests, which took 6.0 s of 6.0 s.
+  fixes:
+    - description: See whether it is still going on
+      command: kubectl apipressure load
+      risk: none
+    - description: Find its pods, to stop them and start them again a few at a time
+      command: kubectl -n shop get pods --field-selector spec.serviceAccountName=operator -o wide
+      risk: none
+    - description: Limit its get requests for configmaps to one at a time with a FlowSchema; the rest get 429
+      command: |-
+        kubectl apply -f - <<'EOF'
+        apiVersion: flowcontrol.apiserver.k8s.io/v1
+        kind: PriorityLevelConfiguration
+        metadata: {name: apipressure-limit-operator-b7ed28,
+          labels: {app.kubernetes.io/managed-by: apipressure}}
+        spec:
+          type: Limited
+          limited: {nominalConcurrencyShares: 0, borrowingLimitPercent: 0,
+            limitResponse: {type: Reject}}
+        ---
+        apiVersion: flowcontrol.apiserver.k8s.io/v1
+        kind: FlowSchema
+        metadata: {name: apipressure-limit-operator-b7ed28,
+          labels: {app.kubernetes.io/managed-by: apipressure}}
+        spec:
+          priorityLevelConfiguration: {name: apipressure-limit-operator-b7ed28}
+          matchingPrecedence: 51
+          distinguisherMethod: {type: ByUser}
+          rules:
+          - subjects:
+            - {kind: ServiceAccount, serviceAccount: {namespace: "shop", name: "operator"}}
+            resourceRules:
+            - {verbs: [get], apiGroups: [""],
+               resources: ["configmaps"], namespaces: ["*"], clusterScope: true}
+        EOF
+      risk: reversible
+      undo: kubectl delete flowschema,prioritylevelconfiguration apipressure-limit-operator-b7ed28 --ignore-not-found
+    - description: "In the client: watch the object and read it from a cache. If it does not exist, back off after a 404."
+  incidents:
+    - from: 2026-01-05T10:00:00Z
+      to: 2026-01-05T10:00:19Z
+      severity: warning
+      summary: "system:serviceaccount:shop:operator (operator/2.1) sends 60 requests a second, mostly get configmaps: 100% of the server's time at 2026-01-05 10:00:00 to 10:00:19 UTC."
+      culprit:
+        user: system:serviceaccount:shop:operator

@@ -15,7 +15,7 @@ describe('kubectl apipressure audit', () => {
     expect(code).toBe(1);
     expect(stdout).toMatch(/CRITICAL +webhook-slow +quota\.example\.com/);
     expect(stdout).toMatch(/WARNING +relist-storm +pods/);
-    expect(stdout).toMatch(/^flink:flink-operator fabric8\S+ +109 ms +70 +35 +35 +0$/m);
+    expect(stdout).toMatch(/^flink:flink-operator fabric8\S+ +109 ms +2% +70 +35 +35 +0$/m);
   });
 
   it.each([

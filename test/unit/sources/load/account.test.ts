@@ -54,7 +54,7 @@ describe('time by client', () => {
     });
     expect(blocks[0].text).toBe('No time by client: missing permission: get /debug.');
     expect(notes.at(-1)).toContain('rbac --only load --context prod | kubectl --context prod apply -f -');
-    expect(findings[0].evidence.at(-1)).toMatch(/^Suspects.*Deployment shop\/cart/);
+    expect(findings[0].culprit).toEqual({ suspects: workloads });
   });
 });
 
