@@ -11,8 +11,8 @@ const OVERFULL =
   'The log is too long or varied to judge every minute of it, so lesser faults may be missing. Narrow it with --since and --until.';
 
 export function analyze(seen: AuditObservation, { thresholds }: AnalyzeContext): Assessment<AuditData> {
-  const { formats, skipped } = seen;
-  const data = { ...seen.data, formats, skippedLines: skipped.torn + skipped.oversized, storms: [] };
+  const { formats, skipped, stages } = seen;
+  const data = { ...seen.data, formats, stages, skippedLines: skipped.torn + skipped.oversized, storms: [] };
   return {
     gaps: compact([...inputGaps(seen.input), seen.isOverfull && OVERFULL]),
     notes: notesOf(seen),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { requestsSchema } from '../requests/data.ts';
+import { stageSchema } from '../stages.ts';
 
 const storm = z.object({
   resource: z.string(),
@@ -16,6 +17,8 @@ export const dataSchema = requestsSchema.extend({
   skippedLines: z.number(),
   formats: z.array(z.string()),
   storms: z.array(storm),
+  /** Of the requests over 500 ms, which alone say where their time went. */
+  stages: z.array(stageSchema).optional(),
 });
 
 export type AuditData = z.infer<typeof dataSchema>;

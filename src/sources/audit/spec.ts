@@ -10,6 +10,7 @@ export const auditSpec: LogReaderSpec = {
     'etcd-full',
     'etcd-elections',
     'etcd-slow',
+    'auth-slow',
     'etcd-throttled',
     'kms-down',
     'tunnel-down',

@@ -6,12 +6,20 @@ import { formatCount, formatMs, plural } from '../../text/quantities.ts';
 import type { Bucket, SlowRequest } from '../requests/data.ts';
 import { clientTables } from '../requests/view-clients.ts';
 import { describeCount, describeSpent, shortUser } from '../requests/wording.ts';
+import { stageBars } from '../stages.ts';
 import type { AuditData } from './data.ts';
 
 const TIMELINE_ROWS = 12;
 
 export function view(data: AuditData): Block[] {
-  return [overview(data), timelineBlock(data), ...clientTables(data), slowestTable(data), webhookTable(data)];
+  return [
+    overview(data),
+    stageBars(data.stages, 'Time by stage of the requests over 500 ms'),
+    timelineBlock(data),
+    ...clientTables(data),
+    slowestTable(data),
+    webhookTable(data),
+  ];
 }
 
 function overview(data: AuditData): Block {

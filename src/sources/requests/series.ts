@@ -1,6 +1,7 @@
 import type { Thresholds } from '../../diagnoses/list.ts';
 import type { Series } from '../contract.ts';
 import { activityWindows } from './facts/activity.ts';
+import { authWindows } from './facts/auth.ts';
 import { floodWindows } from './facts/floods.ts';
 import { pressureWindows } from './facts/pressure.ts';
 import { relistWindows } from './facts/relists.ts';
@@ -24,8 +25,8 @@ export function requestSeries(seen: Counts, thresholds: Thresholds): Series | un
   return {
     from: span.first / 1000,
     to: span.last / 1000,
-    windows: [webhookWindows, relistWindows, activityWindows, floodWindows, pressureWindows].flatMap((make) =>
-      make(seen, log),
+    windows: [webhookWindows, relistWindows, activityWindows, floodWindows, pressureWindows, authWindows].flatMap(
+      (make) => make(seen, log),
     ),
   };
 }

@@ -5,6 +5,7 @@ import { type ClientAccount, Clients } from './count/clients.ts';
 import { Minutes, type MinutesSeen } from './count/minutes.ts';
 import { Problems, type ProblemsSeen } from './count/problems.ts';
 import { Slowest } from './count/slowest.ts';
+import { StageTime, type StageTimeSeen } from './count/stage-time.ts';
 import { identityOf, SeenStages } from './count/stages.ts';
 import { Timeline } from './count/timeline.ts';
 import { type WebhookFailures, WebhookTally } from './count/webhook-failures.ts';
@@ -16,7 +17,7 @@ import { isLongRunning, isUnpaged, isWrite, readsCollection, startsFullRead } fr
 const MAX_HELD = 10_000;
 
 /** What a log's requests add up to. Plain JSON. */
-export interface Counts extends ActivitySeen, MinutesSeen, ProblemsSeen {
+export interface Counts extends ActivitySeen, MinutesSeen, ProblemsSeen, StageTimeSeen {
   data: RequestsData;
   /** Null where there is no request. */
   span: Span | null;
@@ -38,6 +39,7 @@ export class Tally {
   private readonly webhooks = new WebhookTally();
   private readonly activity: Activity;
   private readonly problems: Problems;
+  private readonly stageTime: StageTime;
   private readonly span: Span = { first: Infinity, last: 0 };
   /** A request's first stage is logged before impersonation, so it counts only where no later one comes. */
   private readonly held = new Map<number, RequestRecord>();
@@ -50,6 +52,7 @@ export class Tally {
   ) {
     this.activity = new Activity(thresholds);
     this.problems = new Problems(thresholds);
+    this.stageTime = new StageTime(thresholds['auth-slow'].slowSeconds);
   }
 
   add(record: RequestRecord): void {
@@ -82,9 +85,12 @@ export class Tally {
       ...this.activity.finish(),
       ...this.minutes.finish(),
       ...this.problems.finish(),
+      ...this.stageTime.finish(),
       webhooks: this.webhooks.finish(),
       forgotten: this.stages.forgotten,
-      isOverfull: [this.activity, this.minutes, this.problems, this.webhooks].some((part) => part.hasDroppedHeavy),
+      isOverfull: [this.activity, this.minutes, this.problems, this.stageTime, this.webhooks].some(
+        (part) => part.hasDroppedHeavy,
+      ),
     };
   }
 
@@ -139,6 +145,7 @@ export class Tally {
     client.load.micros += record.micros ?? 0;
     this.minutes.ended(record, client);
     this.slowest.add(record);
+    this.stageTime.ended(record);
     const isWebhookFault = record.resource !== '' && this.webhooks.ended(record);
     this.problems.ended(record, isWebhookFault);
   }

@@ -1,4 +1,4 @@
-import { request, times } from '../sources/audit/events.ts';
+import { latency, request, times } from '../sources/audit/events.ts';
 
 const OPERATOR = { user: 'system:serviceaccount:shop:operator', userAgent: 'operator/2.1' };
 const WRITE = { verb: 'update', resource: 'configmaps' };
@@ -22,6 +22,7 @@ export const AUDIT = {
     verb: 'list',
     resource: 'secrets',
   }),
+  'auth-slow': sent(1, { took: 1.6, annotations: latency({ total: '1.6s', authorization: '1.5s' }) }),
   'tunnel-down': failed('Get "https://192.0.2.7:10250/containerLogs/etl/one/main": No agent available', {
     verb: 'get',
     subresource: 'log',

@@ -7,6 +7,7 @@ import type { EtcdSpace } from '../../../diagnoses/codes/etcd-full.ts';
 import type { EtcdLatency } from '../../../diagnoses/codes/etcd-slow.ts';
 import type { Fact } from '../../../diagnoses/list.ts';
 import { formatMs } from '../../../text/durations.ts';
+import { STAGES } from '../../../text/stages.ts';
 import { CATALOGUE } from '../../../troubles/catalogue.ts';
 import { kindOf, type Trouble } from '../../../troubles/troubles.ts';
 import type { FactWindow } from '../../contract.ts';
@@ -171,6 +172,7 @@ function byRequest(period: PeriodSeen, problem: Problem): (Requests & { rows: Pr
 
 function requestLatency(period: PeriodSeen, { hasShares, thresholds }: WholeLog): RequestLatency[] {
   return byRequest(period, 'own').map(({ verb, resource, count, rows }) => {
+    const [stage, inStage = 0] = commonest(rows, ({ detail }) => detail)[0] ?? [];
     const mayBeWebhook = !hasShares && verb !== 'get' && verb !== 'list';
     return {
       kind: 'request-latency',
@@ -184,6 +186,7 @@ function requestLatency(period: PeriodSeen, { hasShares, thresholds }: WholeLog)
       objectiveSeconds: objectiveSecondsOf(verb, thresholds),
       count,
       slow: countOf(rows),
+      stage: inStage > countOf(rows) / 2 ? STAGES.find((known) => known === stage) : undefined,
     };
   });
 }

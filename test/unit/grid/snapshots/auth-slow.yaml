@@ -61,3 +61,31 @@ prometheus:
       risk: none
     - description: Check the service behind the authorization webhook (--authorization-config or --authorization-webhook-config-file), and the route to it. On a managed cluster, send these figures to the provider.
     - description: "Raising its authorizedTTL (--authorization-webhook-cache-authorized-ttl) saves calls, but a revoked right then lasts as much longer. Do not remove the webhook: it may be what denies access."
+audit:
+  id: auth-slow/authorization
+  code: auth-slow
+  severity: critical
+  subject: authorization
+  namespace: null
+  confidence: measured
+  measure:
+    value: 100
+    unit: "%"
+    threshold: 1
+  share: 0.938
+  summary: The API server's authorization held 20 of 20 requests for over 500 ms at 2026-01-05 10:00:00 to 10:00:19 UTC.
+  evidence:
+    - It may have begun before what was read. It was still going on at the end.
+    - That was 94% of the time of the logged requests.
+    - Certificates, service account tokens and RBAC take about a millisecond.
+  fixes:
+    - description: Measure it on the cluster
+      command: kubectl apipressure load
+      risk: none
+    - description: Check the service behind the authorization webhook (--authorization-config or --authorization-webhook-config-file), and the route to it. On a managed cluster, send these figures to the provider.
+    - description: "Raising its authorizedTTL (--authorization-webhook-cache-authorized-ttl) saves calls, but a revoked right then lasts as much longer. Do not remove the webhook: it may be what denies access."
+  incidents:
+    - from: 2026-01-05T10:00:00Z
+      to: 2026-01-05T10:00:19Z
+      severity: critical
+      summary: The API server's authorization held 20 of 20 requests for over 500 ms at 2026-01-05 10:00:00 to 10:00:19 UTC.
