@@ -29,7 +29,8 @@ export function heartbeatsAreInDoubt({ activity, state, seconds, thresholds }: M
   const due = (nodes * seconds) / RENEWAL_SECONDS;
   // In a part of a round, chance decides how many renewals fall inside the window.
   const chance = seconds < RENEWAL_SECONDS ? 2 * Math.sqrt(due) : 0;
-  const isTooFew = (renewals: number): boolean => renewals <= due * (1 - nodesPercent / 100) - chance;
+  const lateShare = Math.max(nodesPercent / 100, minimumCount / nodes);
+  const isTooFew = (renewals: number): boolean => renewals <= due * (1 - lateShare) - chance;
   // Every server's cache sees every change, but only its own requests.
   const changes = resourceRowOf(activity.changes, LEASES);
   if (changes > 0 && isTooFew(changes)) return true;
