@@ -12,6 +12,7 @@ import { lingeringFact, streamFacts } from './facts.ts';
 import { watchesOf } from './node-watches.ts';
 import type { JobsObservation, JobsSurvey } from './observation.ts';
 import { agesOf, type Judged, oldestOf, tallyOf } from './tally.ts';
+import { unfinishedFacts } from './unfinished.ts';
 
 const MOST_ROWS = 50;
 
@@ -42,7 +43,11 @@ export function analyzeJobs(observation: JobsObservation, context: AnalyzeContex
       .sort((a, b) => b.watches - a.watches)
       .slice(0, MOST_ROWS),
   };
-  return { ...remarksOn(gaps), data, facts: [lingeringFact(data, piles, survey, context), ...streams] };
+  return {
+    ...remarksOn(gaps),
+    data,
+    facts: [lingeringFact(data, piles, survey, context), ...unfinishedFacts(survey), ...streams],
+  };
 }
 
 function onlyCounted({ value, problem }: Attempt<Count>): Assessment<JobsData> {

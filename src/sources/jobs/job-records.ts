@@ -12,10 +12,10 @@ import type { JobOwner, JobRecord, JobsSurvey } from './observation.ts';
 export class JobRecords {
   private readonly jobs = new Map<string, JobRecord>();
   /** By the Job's UID, or by `namespace/name` for a pod that has only the Job's name. */
-  private readonly pods = new Map<string, { namespace: string; all: number; finished: number }>();
+  private readonly pods = new Map<string, { namespace: string; all: number; finished: number; failed: number }>();
   private readonly owners = new Map<string, JobOwner>();
   private readonly cronJobOwners = new Map<string, { owner: JobOwner; namespace: string }>();
-  private readonly historyLimits = new Map<string, JobOwner['historyLimits']>();
+  private readonly cronJobSettings = new Map<string, Pick<JobOwner, 'historyLimits' | 'isSuspended'>>();
   private readonly intern = createInterner();
 
   addJob(job: Job): void {
@@ -41,7 +41,7 @@ export class JobRecords {
 
   addCronJob({ metadata, spec }: Json<V1CronJob>): void {
     const limits = { complete: spec?.successfulJobsHistoryLimit ?? 3, failed: spec?.failedJobsHistoryLimit ?? 1 };
-    this.historyLimits.set(metadata?.uid ?? '', limits);
+    this.cronJobSettings.set(metadata?.uid ?? '', { historyLimits: limits, isSuspended: spec?.suspend === true });
   }
 
   addPod(pod: Pod): void {
@@ -52,9 +52,10 @@ export class JobRecords {
     const uid = labels['batch.kubernetes.io/controller-uid'] ?? labels['controller-uid'];
     const key = owner?.uid ?? (name && (uid ?? `${namespace}/${name}`));
     if (!key) return;
-    const tally = this.pods.get(key) ?? { namespace: this.intern(namespace), all: 0, finished: 0 };
+    const tally = this.pods.get(key) ?? { namespace: this.intern(namespace), all: 0, finished: 0, failed: 0 };
     tally.all += 1;
     if (isFinishedPod(pod)) tally.finished += 1;
+    if (pod.status?.phase === 'Failed') tally.failed += 1;
     this.pods.set(key, tally);
   }
 
@@ -62,12 +63,14 @@ export class JobRecords {
   join(gaps: JobsSurvey['gaps']): Pick<JobsSurvey, 'jobs' | 'strayPods'> {
     const isWhole = (gap: Gap | undefined, namespace: string): boolean => !gap || !affects(gap, namespace);
     for (const [uid, { owner, namespace }] of this.cronJobOwners) {
-      owner.historyLimits = this.historyLimits.get(uid);
+      Object.assign(owner, this.cronJobSettings.get(uid));
       if (!owner.historyLimits && isWhole(gaps.cronJobs, namespace)) owner.gone = true;
     }
     for (const [uid, job] of this.jobs) {
       for (const key of [uid, `${job.namespace}/${job.name}`]) {
-        job.pods += this.pods.get(key)?.all ?? 0;
+        const { all = 0, failed = 0 } = this.pods.get(key) ?? {};
+        job.pods += all;
+        if (failed > 0 && job.finishedAt === undefined) job.failedPods = (job.failedPods ?? 0) + failed;
         this.pods.delete(key);
       }
     }

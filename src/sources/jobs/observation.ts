@@ -9,6 +9,7 @@ export interface JobOwner {
   name: string;
   /** Of a CronJob that was seen. */
   historyLimits?: { complete: number; failed: number };
+  isSuspended?: boolean;
   /** A CronJob that a whole list did not hold. */
   gone?: true;
 }
@@ -21,6 +22,8 @@ export interface JobRecord extends Named, JobStatus {
   /** The finalizer that holds it back, once it has been deleted. */
   heldBy?: string;
   pods: number;
+  /** Of a Job that has not finished. */
+  failedPods?: number;
   /** Those that the template of a finished Job mounts or reads. */
   configMaps?: string[];
 }

@@ -52,6 +52,27 @@ it.each([
   expect(fixesOf(analyze({ jobs: jobs(300, fields) }))).toMatch(fix);
 });
 
+const unfinished = (count, fields = {}) =>
+  jobs(count, { state: 'running', finishedAt: undefined, owner: { ...cronJob(3), isSuspended: false }, ...fields });
+
+it.each([
+  ['1,000 runs with ten Failed pods each', unfinished(1000, { failedPods: 10 }), 'critical'],
+  ['300 runs that hang', unfinished(300), 'warning'],
+  ['60 runs that overlap', unfinished(60), undefined],
+  ['one large run with many Failed pods', unfinished(1, { failedPods: 500 }), undefined],
+  ['runs that a queue holds back', unfinished(300, { state: 'suspended' }), undefined],
+])('judges a CronJob with %s', (_what, records, severity) => {
+  expect(analyze({ jobs: records }).findings[0]?.severity).toBe(severity);
+});
+
+it('names the CronJob, and suspends it only where the undo is known and the cluster can do without it', () => {
+  const outcome = analyze({ jobs: unfinished(300, { failedPods: 2 }) });
+  expect(outcome.findings[0].summary).toBe('CronJob reports/nightly has 300 unfinished Jobs, with 600 Failed pods.');
+  expect(fixesOf(outcome)).toContain('patch cronjob nightly');
+  for (const fields of [{ owner: cronJob(3) }, { namespace: 'kube-system' }])
+    expect(fixesOf(analyze({ jobs: unfinished(300, fields) }))).not.toContain('patch');
+});
+
 it('suggests neither a TTL nor a clean-up for what Helm would run again', () => {
   const fixes = fixesOf(analyze({ jobs: jobs(300, { deployer: 'Helm' }) }));
   expect(fixes).toContain('Have Helm remove export-*');
