@@ -59,6 +59,15 @@ export class Api {
     return false;
   }
 
+  /** Reads a watch and keeps none of it, until it ends or the client is closed. */
+  drain(path: string): void {
+    const headers = { authorization: `Bearer ${this.token}`, 'user-agent': this.userAgent };
+    const sent = request(this.url + path, { agent: this.agent, headers }, (reply) =>
+      reply.on('error', () => undefined).resume(),
+    );
+    sent.on('error', () => undefined).end();
+  }
+
   get(path: string): Promise<AnyObject> {
     return this.json('GET', path);
   }

@@ -42,6 +42,16 @@ export function repeat(
   };
 }
 
+/** Like `repeat`, but each round waits for the one before, as a controller's do. Writes that cross would conflict. */
+export function repeatInTurn(...[lab, perSecond, action, seconds]: Parameters<typeof repeat>): Traffic {
+  let last: Promise<unknown> = Promise.resolve();
+  const enqueue = (round: number): Promise<unknown> => {
+    last = last.catch(() => undefined).then(() => action(round));
+    return last;
+  };
+  return repeat(lab, perSecond, enqueue, seconds);
+}
+
 /** Measures while the traffic runs, and stops it afterwards. */
 export async function during<Result>(traffic: readonly Traffic[], measure: () => Promise<Result>): Promise<Result> {
   try {

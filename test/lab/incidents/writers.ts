@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Lab } from '../lab.ts';
 import type { Traffic } from '../traffic.ts';
-import { repeat } from '../traffic.ts';
+import { repeat, repeatInTurn } from '../traffic.ts';
 import { configMapsIn, podSpec } from '../workloads.ts';
 
 export const DEPLOYMENTS_IN_SHOP = '/apis/apps/v1/namespaces/shop/deployments';
@@ -21,32 +21,27 @@ export async function stageShop(lab: Lab): Promise<void> {
   await lab.api.create(configMapsIn('shop'), { metadata: { name: 'flags' }, data: { flags: '' } });
 }
 
-/** Two programs set `replicas` in turn, five writes a second between them. */
-export function startFight(lab: Lab): Traffic {
+/** Two programs set `replicas` in turn, so many times a second between them. */
+export function startFight(lab: Lab, perSecond: number = 5): Traffic {
   const [one, other] = [lab.apiAs('argocd-controller'), lab.apiAs('policy-agent')];
-  return repeat(lab, 5, (round) =>
+  return repeatInTurn(lab, perSecond, (round) =>
     (round % 2 ? one : other).patch(`${DEPLOYMENTS_IN_SHOP}/cart`, { spec: { replicas: 2 + (round % 2) } }),
   );
 }
 
-/** A ConfigMap of 200 kB, rewritten five times a second. One write at a time, since the server retries those that cross. */
-export function startHotConfigMap(lab: Lab): Traffic {
+export function startHotConfigMap(lab: Lab, perSecond: number = 5, bytes: number = 200_000): Traffic {
   const api = lab.apiAs('flag-sync');
-  const rewrite = (): Promise<unknown> =>
+  return repeatInTurn(lab, perSecond, () =>
     api.request('PUT', `${configMapsIn('shop')}/flags`, {
       metadata: { name: 'flags' },
-      data: { flags: `${randomUUID()}${PRIVATE_TEXT}`.padEnd(200_000, '.') },
-    });
-  let last: Promise<unknown> = Promise.resolve();
-  return repeat(lab, 5, () => {
-    last = last.then(rewrite, rewrite);
-    return last;
-  });
+      data: { flags: `${randomUUID()}${PRIVATE_TEXT}`.padEnd(bytes, '.') },
+    }),
+  );
 }
 
-export function startEventFlood(lab: Lab): Traffic {
+export function startEventFlood(lab: Lab, perSecond: number = 30): Traffic {
   const api = lab.apiAs('mesh-agent');
-  return repeat(lab, 30, () =>
+  return repeat(lab, perSecond, () =>
     api.create('/api/v1/namespaces/shop/events', {
       metadata: { generateName: 'cart.' },
       involvedObject: { kind: 'Deployment', namespace: 'shop', name: 'cart' },

@@ -36,7 +36,8 @@ describeWith(['kubernetes'], 'who loads the server', () => {
   });
 
   it('finds the writers, and from the metrics alone where it may not watch', async () => {
-    const traffic = [startFight(lab()), startHotConfigMap(lab()), startEventFlood(lab())];
+    // Well above what the metrics alone need (4 rewrites and 20 Events a second), since a busy machine falls behind.
+    const traffic = [startFight(lab(), 10), startHotConfigMap(lab(), 10, 2000), startEventFlood(lab(), 45)];
     const [full, blind] = await during(traffic, async () => {
       // On a busy machine, the writers need some seconds to open their connections and reach their pace.
       await eventually('the flood', async () => {
@@ -45,11 +46,9 @@ describeWith(['kubernetes'], 'who loads the server', () => {
       });
       return Promise.all([load(), load(monitor)]);
     });
-    expect(alarmsOf(full).sort()).toEqual([
-      'event-flood/events',
-      'hot-writer/configmaps',
-      'write-conflict/deployments.apps',
-    ]);
+    // A machine that is short of CPU really has a slow etcd or server. Those findings blame no client.
+    const blaming = alarmsOf(full).filter((id) => !/^(?:etcd|api)-slow\//.test(id));
+    expect(blaming.sort()).toEqual(['event-flood/events', 'hot-writer/configmaps', 'write-conflict/deployments.apps']);
     for (const id of ['event-flood/events', 'hot-writer/configmaps', 'hot-writer/deployments.apps']) {
       expect(findingIn(blind, id).confidence).toBe('inferred');
       expect(findingIn(blind, id).evidence.join()).toContain('missing permission: list');
