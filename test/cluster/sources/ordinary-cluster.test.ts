@@ -112,13 +112,14 @@ describeWith(['kubernetes'], 'a cluster with add-ons and traffic', () => {
     const traffic = [startFight(lab()), startHotConfigMap(lab()), startEventFlood(lab())];
     const { json, stdout } = await during(traffic, () => report(['load', '--window=5s'], user));
     const fight = findingIn(json, 'write-conflict/deployments.apps');
-    expect(fight.culprit).toEqual({
+    // The user is named too, where the dump happens to catch these quick writes.
+    expect({ ...fight.culprit, user: undefined }).toEqual({
       managers: ['argocd-controller', 'policy-agent'],
       object: { resource: 'deployments.apps', namespace: 'shop', name: 'cart' },
     });
     expect(fight.summary).toContain('spec.replicas');
     const hot = findingIn(json, 'hot-writer/configmaps');
-    expect(hot.culprit).toEqual({
+    expect({ ...hot.culprit, user: undefined }).toEqual({
       managers: ['flag-sync'],
       object: { resource: 'configmaps', namespace: 'shop', name: 'flags' },
     });
