@@ -74,7 +74,7 @@ export const writeConflict = defineDiagnosis({
     conflictPercent: { default: 25, about: "The percentage of that resource's writes that get 409" },
     replacedPerSecond: { default: 10, about: 'Objects a second that are created and deleted again' },
   },
-  causes: [...WRITE_SYMPTOMS, ...sharing('resource', 'watch-fanout', 'hot-writer')],
+  causes: [...WRITE_SYMPTOMS, ...sharing('resource', 'watch-fanout', 'hot-writer', 'request-flood')],
   takes: ['rewrites'],
   diagnose(fact: Rewrites, { minimumCount, conflictsPerSecond, conflictPercent, replacedPerSecond }) {
     if (fact.turnover) return diagnoseTurnover(fact, replacedPerSecond);
