@@ -73,7 +73,8 @@ describeWith(['kubernetes'], 'costly writers among ordinary traffic', () => {
       expect(finding.culprit).toMatchObject({ managers: [writer], object: { resource: 'endpoints', name: 'web' } });
       const [busiest] = json.checks.load.data.resources;
       expect(busiest.resource).toBe('endpoints');
-      expect(busiest.watchBytesPerSecond).toBeGreaterThan(7e6);
+      // The proxies get 12 MB of JSON. The server's mean event also has the smaller protobuf and metadata encodings.
+      expect(busiest.watchBytesPerSecond).toBeGreaterThan(5e6);
       expect(busiest.watchBytesPerSecond).toBeLessThan(15e6);
     });
   });

@@ -59,7 +59,7 @@ export const hotWriter = defineDiagnosis({
     const [remark = ''] = compact([
       noChange && ', and changes nothing',
       isBroadcast &&
-        `, and ${formatCount(watchers)} watchers get ${size} each time: ${formatBytes(watchers * bytesPerSecond)} a second`,
+        `, and ${formatCount(watchers)} watchers get ${size} each time: up to ${formatBytes(watchers * bytesPerSecond)} a second`,
       bytesPerSecond >= limits.warningBytesPerSecond && `, ${size} each time`,
     ]);
     return {

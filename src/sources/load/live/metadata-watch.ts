@@ -11,9 +11,9 @@ import { turnoverIn } from './turnover.ts';
 import { type Change, writersIn } from './writers.ts';
 
 const WATCH_SECONDS = 3;
-/** Long enough to see a write that comes every two seconds three times, with some to spare. */
-const SLOW_WRITER_SECONDS = 8;
-const BOUNDS = { timeoutMs: (SLOW_WRITER_SECONDS + 2) * 1000, retries: 0, optional: true };
+/** With the first watch, long enough to see a write that comes every two seconds three times. */
+const MORE_SECONDS = 5;
+const BOUNDS = { timeoutMs: (MORE_SECONDS + 3) * 1000, retries: 0, optional: true };
 const WATCH_OPTIONS = {
   ...BOUNDS,
   accept: 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1',
@@ -95,10 +95,9 @@ async function watchOnForSlowWriters(scope: Scope, first: Watched): Promise<Watc
   const isPlain = writersIn(first.changes).some(
     ({ writes, hottest }) => (hottest?.writes ?? 0) >= minimumCount && 2 * writes > first.changes.length,
   );
-  const moreSeconds = Math.ceil(SLOW_WRITER_SECONDS - first.seconds);
-  if (isPlain || moreSeconds <= 0 || first.bytesLeft <= 0) return first;
+  if (isPlain || first.bytesLeft <= 0) return first;
   const rest = { ...scope, maxBytes: first.bytesLeft };
-  const { value: more } = await attempt(watchFrom(rest, first.resourceVersion, moreSeconds));
+  const { value: more } = await attempt(watchFrom(rest, first.resourceVersion, MORE_SECONDS));
   if (!more) return first;
   return { ...more, seconds: first.seconds + more.seconds, changes: [...first.changes, ...more.changes] };
 }
