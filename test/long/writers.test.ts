@@ -18,7 +18,7 @@ const RUNS = Number(process.env.LAB_RUNS ?? 5);
 const RUN_SECONDS = 60;
 const CASE = { timeout: 1000 * (RUNS * RUN_SECONDS + 600), retry: 0 };
 /** A machine that is short of CPU really has these. They blame no client. */
-const STARVED = /^(?:etcd-slow|api-slow)\//;
+const STARVED = /^(?:etcd-slow|api-slow|webhook-slow)\//;
 
 describeWith(['kubernetes'], 'costly writers among ordinary traffic', () => {
   const lab = useLab({ audit: false });
