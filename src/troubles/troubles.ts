@@ -38,7 +38,7 @@ const TROUBLES = {
   /** What a program went through. They date the troubles around them. */
   milestone: ['started', 'ready', 'stopping', 'exited'],
   /** These share words or a status code with a trouble above. No fact counts them. */
-  lookalike: ['denied', 'eviction-blocked', 'cache-starting', 'harmless', 'unrelated'],
+  lookalike: ['denied', 'eviction-blocked', 'cache-starting', 'late-write', 'harmless', 'unrelated'],
 } as const;
 
 export type TroubleKind = keyof typeof TROUBLES;

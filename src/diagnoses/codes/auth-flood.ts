@@ -39,34 +39,45 @@ function authorizationFixes(fact: Refusals): Advice {
   ];
 }
 
+type LoopLimits = Record<'minimumCount' | 'loopCount' | 'loopSeconds', number>;
+
+/** Every start brings a moment of 403s, while roles load. A 401 has no such excuse in an excerpt. */
+function isLoggedLoop(fact: Refusals, { minimumCount, loopCount, loopSeconds }: LoopLimits): boolean {
+  const { step, count, seconds } = fact;
+  if (step === 'authorization') return count >= loopCount && seconds >= loopSeconds;
+  return isExcerpt(fact) ? count >= loopCount : count >= minimumCount && seconds >= loopSeconds;
+}
+
+function describeRate({ count, seconds }: Refusals): string {
+  if (seconds < 1) return `${formatCount(count)} times`;
+  if (count >= seconds) return `${formatRate(count / seconds)} times a second`;
+  return `${formatCount(count)} times in ${formatAge(seconds)}`;
+}
+
 export const authFlood = defineDiagnosis({
   title: 'A client is refused again and again',
   meaning:
     "A client with an expired token or a missing permission retries without pause. It gets no work done, each try costs the server a check, and the server's request metrics leave these out.",
   subject: 'authentication or authorization',
-  rule: 'A warning from `warningPerSecond` refusals with 401, or with 403, that are `sharePercent` of all requests where their number is known. In a log, from `loopCount` 403s or `minimumCount` 401s (`loopCount` in an excerpt) within five minutes that go on for `loopSeconds`. Critical from `criticalPerSecond`.',
+  rule: 'A warning from `warningPerSecond` refusals with 401, or with 403, that are `sharePercent` of all requests where their number is known. In a log, from `loopCount` 403s or `minimumCount` 401s within five minutes that go on for `loopSeconds`, and from `loopCount` 401s in an excerpt. Critical from `criticalPerSecond`.',
   thresholds: {
     warningPerSecond: { default: 10, about: 'Refusals a second, for a warning' },
     criticalPerSecond: { default: 1000, about: 'Refusals a second, for a critical finding' },
     sharePercent: { default: 10, about: 'The percentage of all requests that are refused' },
     minimumCount: { default: 30, about: 'The fewest refusals' },
-    loopCount: { default: 6, about: 'The fewest refusals in a log that show a loop' },
+    loopCount: { default: 5, about: 'The fewest refusals in a log that show a loop' },
     loopSeconds: { default: 8, about: 'How long they must go on, in seconds' },
   },
   causes: [...LOAD_SYMPTOMS, 'cache-sync-timeout'],
   takes: ['refusals'],
-  diagnose(
-    fact: Refusals,
-    { warningPerSecond, criticalPerSecond, sharePercent, minimumCount, loopCount, loopSeconds },
-  ) {
+  diagnose(fact: Refusals, limits) {
+    const { warningPerSecond, criticalPerSecond, sharePercent, minimumCount } = limits;
     const { step, count, seconds, allRequests, verb, resource, reason, userAgent, address, clients } = fact;
     const rate = count / seconds;
     const isRapid = seconds > 0 && count >= minimumCount && rate >= warningPerSecond && !isBurst(fact);
-    const fewest = step === 'authorization' || isExcerpt(fact) ? loopCount : minimumCount;
-    const isLoop = fact.isLogged && count >= fewest && seconds >= loopSeconds;
+    const isLoop = fact.isLogged && isLoggedLoop(fact, limits);
     if (!isRapid && !isLoop) return undefined;
-    const often =
-      rate >= 1 ? `${formatRate(rate)} times a second` : `${formatCount(count)} times in ${formatAge(seconds)}`;
+    const often = describeRate(fact);
     if (100 * count < sharePercent * (allRequests ?? 0)) return undefined;
     const isUnknown = step === 'authentication';
     const sender = `${userAgent || 'Someone'}${address ? ` at ${address}` : ''}`;
@@ -75,7 +86,7 @@ export const authFlood = defineDiagnosis({
     return {
       ...blame(fact),
       subject: step,
-      severity: rate >= criticalPerSecond ? 'critical' : 'warning',
+      severity: isRapid && rate >= criticalPerSecond ? 'critical' : 'warning',
       summary: `${whoOf(fact, sender)} ${clients.length > 1 ? 'get' : 'gets'} ${status} ${often}${asked}`,
       measure: { value: rate, unit: 'requests/s', threshold: isRapid ? warningPerSecond : null },
       explanation: [reason && `The server says: ${reason}.`],

@@ -175,7 +175,7 @@ function partsOf(whole: string): { text: string; from: number }[] {
 
 /** The match as the lines around it make it. */
 function amongNeighbours(found: Found, entry: Entry, entries: Entries): Found {
-  for (const { side, pattern, troubles, become, says } of NEIGHBOURS) {
+  for (const { side, pattern, troubles, become, says, confidence } of NEIGHBOURS) {
     if (!troubles.includes(found.wording.trouble)) continue;
     const own = side === 'before' ? found.text.slice(0, found.start) : found.text.slice(found.end);
     const others = readingsBeside(entry, side, entries);
@@ -183,7 +183,7 @@ function amongNeighbours(found: Found, entry: Entry, entries: Entries): Found {
     if (!near) continue;
     return {
       ...found,
-      wording: { pattern: found.wording.pattern, trouble: become, says },
+      wording: { pattern: found.wording.pattern, trouble: become, says, confidence },
       groups: { ...found.groups, ...near.groups },
     };
   }

@@ -15,15 +15,15 @@ const MAX_KINDS = 10_000;
 /** A request takes the place of the quoted one only where it is so many times as slow. */
 const SLOWER = 1.2;
 
-/** One client's requests of one verb and resource in one minute. */
+/** One client's requests of one verb and resource in one minute. They are kept to be quoted. */
 export interface RequestKind extends Span {
   minute: number;
   userAgent: string;
   verb: string;
   /** A resource, or the beginning of a path. */
   target: string;
-  /** The status, where they were refused with 401 or 403. */
-  refusal?: number;
+  /** With 401 or 403. */
+  isRefused: boolean;
   requests: number;
   micros: number;
   /** One of the slowest. */
@@ -59,14 +59,14 @@ class Records {
     const micros = isLongRunning(record) ? 0 : (record.micros ?? 0) - (record.shares?.queue ?? 0);
     const minute = minuteOf(receivedAt);
     const target = resource ? targetOf(record) : targetOf(record).split('/', 2).join('/');
-    const refusal = code === 401 || code === 403 ? code : undefined;
+    const isRefused = code === 401 || code === 403;
     const quote = (): RequestKind['quote'] => ({ ...placeOf(request.start), text: describe(request, target), micros });
-    const kind = this.kinds.at(`${minute} ${verb} ${target} ${refusal} ${userAgent}`, () => ({
+    const kind = this.kinds.at(`${minute} ${verb} ${target} ${isRefused} ${userAgent}`, () => ({
       minute,
       userAgent: detach(userAgent),
       verb,
       target: safeName(target),
-      refusal,
+      isRefused,
       first: receivedAt,
       last: receivedAt,
       requests: 0,

@@ -1,6 +1,4 @@
-import { compact, groupBy, most, ranked, sum } from '../../../collections.ts';
-import type { Refusals } from '../../../diagnoses/codes/auth-flood.ts';
-import type { ListCost } from '../../../diagnoses/codes/costly-lister.ts';
+import { compact, groupBy, most, sum } from '../../../collections.ts';
 import type { Relists } from '../../../diagnoses/codes/relist-storm.ts';
 import type { ClientRequests } from '../../../diagnoses/codes/request-flood.ts';
 import type { Seen } from '../../../diagnoses/diagnosis.ts';
@@ -8,20 +6,19 @@ import type { Traffic } from '../../../diagnoses/facts/client.ts';
 import type { Fact, Thresholds } from '../../../diagnoses/list.ts';
 import { isControlPlane } from '../../../text/kubernetes-names.ts';
 import { formatAge, plural } from '../../../text/quantities.ts';
-import type { FactWindow, Series } from '../../contract.ts';
+import type { FactWindow, Period, Series } from '../../contract.ts';
 import type { Use } from '../../requests/count/activity.ts';
 import type { ClientsData } from '../../requests/data.ts';
 import { seenIn, windowsOf } from '../../requests/facts/seen.ts';
 import { requestSeries } from '../../requests/series.ts';
-import { PERIOD_MINUTES, periodOf, secondsOf, spanOf } from '../../requests/span.ts';
+import { spanOf } from '../../requests/span.ts';
 import { describeAnonymous, safeName } from '../../requests/wording.ts';
 import type { Quote } from '../count/tally.ts';
 import type { Locate } from '../facts.ts';
 import { formatStamp } from '../read/clock.ts';
 import type { RequestKind, RequestsSeen } from './count.ts';
 
-/** A log names no user and no webhook's outcome, so of an audit log's facts only those about reads hold. */
-const READS: readonly string[] = ['list-cost', 'relists', 'brief-watches'];
+const READS: readonly string[] = ['list', 'watch'];
 const SLOW_ONLY = 'Only requests of half a second or more leave a trace, so the rate is a lower bound.';
 /** A rate from a shorter time may be that of a burst. */
 const SURE_SECONDS = 8;
@@ -30,10 +27,6 @@ const PAUSE_SECONDS = 10;
 
 const nameOf = ({ verb, target, userAgent }: RequestKind): string => `${verb} ${target} ${userAgent}`;
 const requestsOf = (kinds: readonly RequestKind[]): number => sum(kinds, ({ requests }) => requests);
-const costOf = (kinds: readonly RequestKind[]) => ({
-  requests: requestsOf(kinds),
-  serverSeconds: sum(kinds, ({ micros }) => micros) / 1e6,
-});
 
 /** A time as the log has it. klog gives no zone. */
 export const formatTime = (ms: number): string => formatStamp({ ms, offsetMs: null, hasDate: true });
@@ -43,7 +36,7 @@ export class RequestFacts {
   /** The requests behind each fact. */
   readonly behind = new Map<Seen, { quote: Quote; requests: number }>();
   private readonly senders: Map<string, ClientsData['clients'][number]>;
-  private readonly byTarget: Map<string, RequestKind[]>;
+  private readonly byClientMinute: Map<string, RequestKind[]>;
   /** When each kind of request was last sent, in microseconds. */
   private readonly lastSent = new Map<string, number>();
 
@@ -53,49 +46,63 @@ export class RequestFacts {
     private readonly locate: Locate,
   ) {
     this.senders = new Map(seen.counts.data.clients.map((sender) => [sender.userAgent, sender]));
-    this.byTarget = groupBy(seen.kinds, ({ target }) => target);
+    this.byClientMinute = groupBy(seen.kinds, ({ minute, userAgent }) => `${minute} ${safeName(userAgent)}`);
     for (const [name, own] of groupBy(seen.kinds, nameOf)) this.lastSent.set(name, spanOf(own).last);
   }
 
   series(thresholds: Thresholds): Series {
-    const { counts, kinds, areSlowOnly } = this.seen;
-    const ofAudit = requestSeries(counts, thresholds)?.windows ?? [];
-    const reads = [...ofAudit, ...this.restartWindows()].map((window) => this.readsIn(window));
-    const floods = windowsOf(
-      areSlowOnly ? [] : kinds,
-      1,
-      ({ minute }) => minute,
-      (own) => this.floodsAmong(own),
-    );
-    const refused = kinds.filter(({ refusal }) => refusal);
-    const refusals = windowsOf(
-      refused,
-      PERIOD_MINUTES,
-      ({ first }) => periodOf(first),
-      (own) => this.refusalsAmong(own),
-    );
+    const ofAudit = requestSeries(this.seen.counts, thresholds)?.windows ?? [];
+    const windows = [...ofAudit, ...this.restartWindows()].map((window) => ({
+      ...window,
+      facts: compact(window.facts.map((fact) => this.inLog(fact, window))),
+    }));
     // It has no edges, since each fact says for itself whether its client went on to the end.
-    return { from: -Infinity, to: Infinity, windows: [...reads, ...floods, ...refusals] };
+    return { from: -Infinity, to: Infinity, windows };
   }
 
-  private readsIn({ from, to, facts }: FactWindow): FactWindow {
-    const reads = facts.filter(({ kind }) => READS.includes(kind)) as (Fact & Traffic)[];
-    const isBehind = ({ userAgent }: Traffic, kind: RequestKind): boolean =>
-      ['list', 'watch'].includes(kind.verb) &&
-      kind.first >= from * 1000 &&
-      kind.first < to * 1000 &&
-      (!userAgent || userAgent === safeName(kind.userAgent));
-    const quoted = reads.map((fact) => {
-      const own = (this.byTarget.get(fact.resource) ?? []).filter((kind) => isBehind(fact, kind));
-      return this.quoting(fact.kind === 'list-cost' ? this.whileRunning(fact) : fact, own);
-    });
-    return { from, to, facts: quoted };
+  /** A fact as this log supports it. The log names no user and no webhook, so facts about writes and stages are left out. */
+  private inLog(fact: Fact, window: Period): Fact | undefined {
+    const { among } = this;
+    const observedSeconds = among.seconds;
+    switch (fact.kind) {
+      case 'list-cost': {
+        // A line is written when its request ends, so an excerpt may show long lists that arrived almost together.
+        const seconds = Math.max(fact.seconds, fact.serverSeconds / fact.lists);
+        return this.quoting({ ...fact, seconds, observedSeconds }, this.readsOf(fact, window));
+      }
+      case 'relists':
+      case 'brief-watches':
+        return this.quoting(fact, this.readsOf(fact, window));
+      case 'refusals': {
+        const own = this.sentBy(fact, window).filter(({ isRefused }) => isRefused);
+        return this.quoting({ ...fact, observedSeconds, among }, own);
+      }
+      case 'client-requests':
+        return this.floodOf({ ...fact, observedSeconds, among }, window);
+      default:
+        return undefined;
+    }
   }
 
-  /** A line is written when its request ends, so an excerpt may show long lists that arrived almost together. */
-  private whileRunning(fact: ListCost): ListCost {
-    const seconds = Math.max(fact.seconds, fact.serverSeconds / fact.lists);
-    return { ...fact, seconds, observedSeconds: this.among.seconds };
+  private floodOf(fact: ClientRequests, window: Period): ClientRequests | undefined {
+    const { userAgent = '', seconds } = fact;
+    // Traces show no client's share, and Kubernetes' own programs send many requests on a healthy cluster.
+    if (this.seen.areSlowOnly || isControlPlane(userAgent.split('/', 1)[0] ?? '') || seconds === 0) return undefined;
+    const confidence = seconds < SURE_SECONDS ? 'likely' : 'measured';
+    // An agent on every node has one user agent, and an address for each.
+    const nodes = this.senders.get(userAgent)?.addresses;
+    return this.quoting<ClientRequests>({ ...fact, confidence, nodes }, this.sentBy(fact, window));
+  }
+
+  private sentBy({ userAgent = '' }: Traffic, { from, to }: Period): RequestKind[] {
+    const kinds: RequestKind[] = [];
+    for (let ms = from; ms < to; ms += 60_000)
+      kinds.push(...(this.byClientMinute.get(`${ms / 60_000} ${userAgent}`) ?? []));
+    return kinds;
+  }
+
+  private readsOf(fact: Traffic, window: Period): RequestKind[] {
+    return this.sentBy(fact, window).filter(({ verb, target }) => target === fact.resource && READS.includes(verb));
   }
 
   /** An excerpt is too short for the rate of a storm, but may show a watch that ends at once, and the lists after it. */
@@ -124,53 +131,6 @@ export class RequestFacts {
     );
   }
 
-  private floodsAmong(all: readonly RequestKind[]): ClientRequests[] {
-    const everyone = costOf(all);
-    return [...groupBy(all, ({ userAgent }) => userAgent)].flatMap(([userAgent, own]) => {
-      // Kubernetes' own programs send many requests on a healthy cluster.
-      if (isControlPlane(userAgent.split('/', 1)[0] ?? '')) return [];
-      const traffic = this.trafficOf(own);
-      const fact: ClientRequests = {
-        ...traffic,
-        ...costOf(own),
-        kind: 'client-requests',
-        confidence: traffic.seconds < SURE_SECONDS ? 'likely' : 'measured',
-        all: everyone,
-        // An agent on every node has one user agent, and an address for each.
-        nodes: this.senders.get(safeName(userAgent))?.addresses,
-      };
-      return this.quoting(fact, own);
-    });
-  }
-
-  private refusalsAmong(all: readonly RequestKind[]): Refusals[] {
-    return [...groupBy(all, ({ refusal, userAgent }) => `${refusal} ${userAgent}`).values()].map((own) => {
-      const step = own[0]?.refusal === 401 ? 'authentication' : 'authorization';
-      const count = requestsOf(own);
-      return this.quoting<Refusals>({ ...this.trafficOf(own), kind: 'refusals', step, count, allRequests: null }, own);
-    });
-  }
-
-  /** One client's requests, filed under the kind that it sent most of. */
-  private trafficOf(own: readonly RequestKind[]): Omit<Traffic, 'kind'> & { verb: string } {
-    const [commonest] = ranked(
-      own,
-      ({ verb, target }) => `${verb} ${target}`,
-      ({ requests }) => requests,
-    );
-    const [verb = '', resource = ''] = commonest?.[0].split(' ') ?? [];
-    return {
-      ...seenIn(own),
-      ...this.senderOf(own[0]?.userAgent ?? ''),
-      evidence: [],
-      verb,
-      resource,
-      seconds: Math.max(0.001, secondsOf(spanOf(own))),
-      observedSeconds: this.among.seconds,
-      among: this.among,
-    };
-  }
-
   private senderOf(written: string): Pick<Traffic, 'about' | 'clients' | 'userAgent' | 'address' | 'who'> {
     const userAgent = safeName(written);
     const sender = this.senders.get(userAgent);
@@ -185,9 +145,11 @@ export class RequestFacts {
     const quote = { file, line, text: safeName(text) };
     const requests = requestsOf(own);
     const { first, last } = spanOf(own);
+    const from = formatTime(first / 1000);
+    const to = formatTime(last / 1000);
     const evidence = compact([
       `${this.locate(quote)}: ${quote.text}`,
-      `Seen ${plural(requests, 'time')}, from ${formatTime(first / 1000)} to ${formatTime(last / 1000)}.`,
+      `Seen ${plural(requests, 'time')}, ${from === to ? `at ${from}` : `from ${from} to ${to}`}.`,
       ...fact.evidence,
       this.describeEnd(own, slowest.quote.micros / 1e6),
       this.seen.areSlowOnly && SLOW_ONLY,

@@ -148,6 +148,8 @@ function recordOfLine(text: string, endedAt: () => number | undefined): RequestR
   const userAgent = HTTP.userAgent.exec(text)?.[1];
   const address = HTTP.address.exec(text)?.[1];
   const record = recordOf({ verb, uri, seconds, userAgent, address, code: HTTP.code.exec(text)?.[1] }, endedAt());
+  // Flow control never runs what it rejects, and the line leaves out the message of another 429.
+  if (record?.code === 429 && HTTP.execution.test(text)) record.message = 'storage is (re)initializing';
   if (!record || record.verb === 'watch' || seconds < QUEUED_SECONDS) return record;
   const execution = HTTP.execution.exec(text)?.[1];
   if (!execution) return record;

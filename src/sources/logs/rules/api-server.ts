@@ -49,17 +49,22 @@ const REQUESTS: Wording[] = [
     pattern: regex`(?:Call validating webhook|Call mutating webhook).{0,500}?(?:total time: |UID:[a-f\d-]{36} (?=\d{1,7}ms))${DURATION}`,
   },
   { trouble: 'webhook-delay', pattern: regex`latency\.k8s\.io/(?:validating|mutating)-webhook\W{1,4}${DURATION}` },
-  { trouble: 'throttled', pattern: /resp=429(?<!eviction.{0,600})/ },
+  // Flow control never runs what it rejects, and never holds up an exempt request.
+  { trouble: 'throttled', pattern: /resp=429(?<!(?:eviction|apf_execution_time|apf_pl="exempt").{0,600})/ },
   // Before structured logging: the latency in brackets, the status, and then the user agent.
   { trouble: 'throttled', pattern: /s\) 429 \[/, during: ['api', 'watch'] },
   {
     trouble: 'queue-wait',
-    pattern: regex`(?:latency\.k8s\.io/apf-queue-wait|fl_priorityandfairness)\W{1,4}${DURATION}`,
+    pattern: regex`(?:latency\.k8s\.io/apf-queue-wait|fl_priorityandfairness)(?<!apf_pl="exempt".{0,300})\W{1,4}${DURATION}`,
+  },
+  {
+    trouble: 'late-write',
+    pattern: /http: Handler timeout(?<=(?:apiserver (?:was|received)|post-timeout|writers\.go|status\.go).{0,300})/i,
+    says: 'an answer that came after its request had ended. Most often the client had hung up, and no line nearby shows a slow request',
   },
   {
     trouble: 'handler-timeout',
-    pattern:
-      /http: Handler timeout(?<=(?:apiserver (?:was|received)|post-timeout|writers\.go|status\.go).{0,300})|timeout or abort while handling|stream because serving request timed out/i,
+    pattern: /timeout or abort while handling|stream because serving request timed out/i,
     says: 'it abandons requests that have run out of time',
     confidence: 'guess',
     caveat:

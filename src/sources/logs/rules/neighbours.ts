@@ -8,6 +8,7 @@ export interface Neighbour {
   troubles: readonly Trouble[];
   become: Trouble;
   says?: string;
+  confidence?: 'likely';
 }
 
 const onBothSides = (neighbour: Omit<Neighbour, 'side'>): Neighbour[] => [
@@ -81,14 +82,15 @@ export const NEIGHBOURS: readonly Neighbour[] = [
   ...onBothSides({
     pattern:
       /deadline exceeded|total time: \d{4,9}ms|latency\W{1,3}(?:\d{1,3}m)?[\d.]{1,14}s"(?<!WATCH.{0,600})|elapsed\W{1,3}(?:\d{1,3}m)?[\d.]{1,14}s\b/i,
-    troubles: ['handler-timeout'],
+    troubles: ['handler-timeout', 'late-write'],
     become: 'request-timeout',
+    confidence: 'likely',
     says: 'it abandons requests that have run out of time',
   }),
   ...onBothSides({
     pattern:
       /context canceled|client disconnected|http2: stream closed|broken pipe|latency\W{1,3}[\d.]{1,14}[mµ]s".{0,600}?resp\W{1,2}504/i,
-    troubles: ['handler-timeout'],
+    troubles: ['handler-timeout', 'late-write'],
     become: 'harmless',
     says: 'a client that hung up before its answer was sent. That is no sign of a slow server',
   }),

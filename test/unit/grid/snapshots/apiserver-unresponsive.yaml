@@ -27,14 +27,13 @@ explain:
   namespace: null
   confidence: inferred
   measure:
-    value: 9
+    value: 4
     unit: requests
     threshold: 2
   summary: "A guess: The API server is not answering in time: it abandons requests that have run out of time."
   evidence:
     - "line 2: timeout or abort while handling"
-    - "line 3: http: Handler timeout"
-    - Seen 9 times, from Mar 11 08:15:20 to Mar 11 08:15:49.
+    - Seen 4 times, from Mar 11 08:15:20 to Mar 11 08:15:49.
     - The log names resources services, nodes, deployments.apps and others; namespaces search and billing.
     - It was still going on where the log ends.
     - "This is a guess: it logs the same when a client hangs up. Its traces, or its log at --v=3, give the length of each request."

@@ -68,10 +68,10 @@ prometheus:
       risk: none
     - description: "In the client: watch the object and read it from a cache. If it does not exist, back off after a 404."
 explain:
-  id: request-flood/get configmaps
+  id: request-flood/get statefulsets.apps
   code: request-flood
   severity: warning
-  subject: get configmaps
+  subject: get statefulsets.apps
   namespace: null
   confidence: inferred
   measure:
@@ -81,10 +81,12 @@ explain:
   culprit:
     userAgent: fleetpane/v2.4.0
     address: 10.44.3.18
-  summary: "Probably: fleetpane/v2.4.0 at 10.44.3.18 sends 393 requests a second, mostly get configmaps: 98% of the server's time."
+  share: 0.981
+  summary: "Probably: fleetpane/v2.4.0 at 10.44.3.18 sends 393 requests a second, mostly get statefulsets.apps: 98% of the server's time."
   evidence:
     - "line 8: get jobs.batch took 6 ms and got 404"
-    - Seen 27 times, from May 6 10:27:44 to May 6 10:27:44.
+    - Seen 27 times, at May 6 10:27:44.
+    - It sent 27 of that minute's 28 requests, which took 107 ms of 109 ms.
     - It was still sending such requests where the log ends.
   fixes:
     - description: See whether it is still going on
@@ -101,7 +103,7 @@ explain:
     - from: 2026-05-06T10:27:44Z
       to: 2026-05-06T10:27:44Z
       severity: warning
-      summary: "Probably: fleetpane/v2.4.0 at 10.44.3.18 sends 393 requests a second, mostly get configmaps: 98% of the server's time."
+      summary: "Probably: fleetpane/v2.4.0 at 10.44.3.18 sends 393 requests a second, mostly get statefulsets.apps: 98% of the server's time."
       culprit:
         userAgent: fleetpane/v2.4.0
         address: 10.44.3.18

@@ -68,6 +68,11 @@ it.each([
   ['quick lists', (at) => requestLine({ at })],
   ['lists that waited in a queue', (at) => requestLine({ at, took: '2s', rest: 'apf_execution_time="9ms" resp=200' })],
   ['lists where every request is slow', (at) => LAYOUTS.klog(at) + innocent(at).replace('2ms', '3s')],
+  ['429s from a cache that starts', (at) => requestLine({ at, rest: 'apf_execution_time="2ms" resp=429' })],
+  [
+    'exempt requests that were late',
+    (at) => requestLine({ at, rest: 'apf_pl="exempt" fl_priorityandfairness="381ms" resp=200' }),
+  ],
   ['busy kubelets', (at) => innocent(at).repeat(100)],
   [
     'an agent on each of many nodes',

@@ -7,6 +7,7 @@ const TIMEOUT = 'apiserver was unable to write a JSON response: http: Handler ti
 const FORBIDDEN = 'pods is forbidden: User "system:kube-scheduler" cannot list resource "pods" in API group ""';
 
 it.each([
+  ['none', TIMEOUT],
   ['kms-down', 'failed to perform status section of the healthz check for KMS Provider vault, error: rpc error'],
   ['kms-down', 'Internal error occurred: failed to decrypt DEK, error: rpc error: code = DeadlineExceeded'],
   ['kms-down', 'Error from server (InternalError): no matching key was found for the provided AES transformer'],
@@ -40,7 +41,7 @@ it('tells a client that hangs up from a server that runs out of time', async () 
     (await explain(klog(0, `received an error: ${error}`) + klog(0, TIMEOUT))).findings;
   expect(await after('context canceled')).toEqual([]);
   expect(await after('context deadline exceeded')).toMatchObject([
-    { code: 'apiserver-unresponsive', confidence: 'measured' },
+    { code: 'apiserver-unresponsive', severity: 'warning' },
   ]);
 });
 
@@ -61,4 +62,17 @@ it("does not take the filling of the server's own caches for a storm", async () 
     eachSecond(4, (at) => klog(at, `"Listing and watching" type="*core.ServiceAccount" reflector="${reflector}"`));
   expect((await explain(listing('storage/cacher.go:/serviceaccounts'))).answer).toBe('none');
   expect((await explain(listing('informers/factory.go:160'))).answer).toBe('relist-storm');
+});
+
+it('puts a slow store before the handler timeouts that it causes', async () => {
+  const trace =
+    'Trace[1]: "GuaranteedUpdate etcd3" type:*core.Endpoints (04-Mar-2026 09:59:50.036) (total time: 9964ms):';
+  expect((await explain(klog(0, trace) + klog(0, TIMEOUT))).answer).toBe('etcd-slow');
+});
+
+it('takes an excerpt of 401s for a loop, however short', async () => {
+  const refused = klog(0, '"Unable to authenticate the request" err="invalid bearer token"');
+  expect((await explain(refused.repeat(8))).findings).toMatchObject([
+    { severity: 'warning', summary: 'Someone gets 401 Unauthorized 8 times.' },
+  ]);
 });
