@@ -95,7 +95,7 @@ export const apiUnreachable = defineDiagnosis({
   meaning:
     'No request got an answer from an API server, so nothing else could be checked. The finding names the stage that failed: DNS, TCP, proxy, TLS or HTTP.',
   subject: 'the server',
-  rule: "Critical when /version gets no answer within 11 s and three tries, or a log shows a client that cannot connect; info beside trouble in etcd. From Prometheus: a warning when `failedShare` of a server's scrapes failed, or the last one did; critical when both hold.",
+  rule: "Critical when /version gets no answer within 11 s and three tries, or a log shows a client that cannot connect; info beside an etcd that is slow, full or without a leader. From Prometheus: a warning when `failedShare` of a server's scrapes failed, or the last one did; critical when both hold.",
   thresholds: { failedShare: { default: 0.3, about: "The share of Prometheus's scrapes in the window that failed" } },
   causes: ['lease-lost', 'cache-sync-timeout'],
   takes: ['connection-failed', 'failed-scrapes'],

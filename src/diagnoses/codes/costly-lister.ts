@@ -56,7 +56,7 @@ export const costlyLister = defineDiagnosis({
   meaning:
     'Each whole list is read, encoded and held in memory by the API server. An agent that does it on every node can take the server down.',
   subject: 'the resource',
-  rule: 'A warning when repeated lists, each of some size, reach `warningBytesPerSecond` or keep the server busy for `warningBusyPercent` of the time. Critical from `criticalFactor` times either, or while the server queues or rejects requests. Info where they averaged `sinceStartBytesPerSecond` since the server started, and under half of that in the window.',
+  rule: 'A warning when `minimumCount` lists, of `minimumListBytes` on average, reach `warningBytesPerSecond` or keep the server busy for `warningBusyPercent` of the time. A client that watches after its lists does not count, nor do lists on a server that is as slow for one object. Critical from `criticalFactor` times either, or while the server queues or rejects requests (in a log, only where its requests show rejections). Info where they averaged `sinceStartBytesPerSecond` since the server started, and under half of that in the window.',
   thresholds: {
     warningBytesPerSecond: { default: 3_000_000, about: 'Bytes of lists a second, before compression' },
     warningBusyPercent: { default: 50, about: 'The percentage of the time that the server spends on the lists' },

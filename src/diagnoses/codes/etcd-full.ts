@@ -75,7 +75,7 @@ export const etcdFull = defineDiagnosis({
   title: 'etcd is near or at its quota',
   meaning: 'At its quota etcd refuses to create or change anything, until space is freed and its alarm is disarmed.',
   subject: 'etcd',
-  rule: 'Critical where a reply or a log says "database space exceeded", its NOSPACE alarm is raised, its disk is full, or etcd fails nearly every write and no read. Otherwise a warning when its file has `warningPercent` of --etcd-quota, and except on EKS critical from `criticalPercent`; without that flag only info, against etcd\'s default of 2 GiB.',
+  rule: 'Critical where a reply or a log says "database space exceeded", its NOSPACE alarm is raised, its disk is full, or etcd fails nearly every write while most reads work, unless its file is under half of --etcd-quota. Otherwise a warning when its file has `warningPercent` of --etcd-quota, and except on EKS critical from `criticalPercent`; without that flag only info, against etcd\'s default of 2 GiB.',
   thresholds: {
     warningPercent: { default: 80, about: 'The percentage of the quota, for a warning' },
     criticalPercent: { default: 95, about: 'The percentage of the quota, for a critical finding' },

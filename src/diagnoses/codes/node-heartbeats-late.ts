@@ -13,7 +13,7 @@ export const nodeHeartbeatsLate = defineDiagnosis({
   meaning:
     'A node whose Lease is not renewed for 40 to 50 s is marked NotReady: its pods leave their Services at once, and are evicted 5 minutes later, though they may be well.',
   subject: '`nodes`',
-  rule: 'A warning when `minimumCount` nodes, and `nodesPercent` of all, have been silent for `lateSeconds`; critical when as many have for `missedSeconds`. Nodes silent for `goneSeconds` are left out. The Leases are read only where the metrics show too few renewals, or failed or slow ones.',
+  rule: 'A warning when `minimumCount` nodes, and `nodesPercent` of all, have been silent for `lateSeconds`; critical when as many have for `missedSeconds`. Nodes silent for `goneSeconds` are left out. The Leases are read only where the metrics show too few renewals, or failed or rejected ones.',
   thresholds: {
     lateSeconds: { default: 20, about: 'A late heartbeat, in seconds; kubelets send one every 10' },
     missedSeconds: { default: 40, about: "A missed heartbeat, in seconds (the duration of a kubelet's Lease)" },

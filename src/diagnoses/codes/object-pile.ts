@@ -77,7 +77,7 @@ export const objectPile = defineDiagnosis({
   meaning:
     'It fills etcd, and every list of it can take the API server or etcd down. Outages have come at a few tens of thousands of objects.',
   subject: 'the resource',
-  rule: "A warning from `warningPercent` of etcd's quota (without --etcd-quota 2 GiB, or 8 GiB from 1,000 nodes), from `warningCount` objects where that is more than the cluster's pods and nodes account for, or from `helmRevisions` of one release. Pods that the nodes have room for count by size only against a known quota. Critical from `criticalPercent` of a known quota. A smaller one is reported only as the cause of a full etcd, where it has `causePercent` of the database. Jobs and ConfigMaps have codes of their own.",
+  rule: "A warning from `warningPercent` of etcd's quota (without --etcd-quota 2 GiB, or 8 GiB from 1,000 nodes), from `warningCount` objects where that is more than the cluster's pods and nodes account for (for Events, from five times as many), or from `helmRevisions` of one release. Pods that the nodes have room for count by size only against a known quota. Critical from `criticalPercent` of a known quota. A smaller one is reported only as the cause of a full etcd, where it has `causePercent` of the database. Jobs and ConfigMaps have codes of their own.",
   thresholds: {
     warningPercent: { default: 25, about: "The percentage of etcd's quota, for a warning" },
     criticalPercent: { default: 70, about: "The percentage of etcd's quota, for a critical finding" },

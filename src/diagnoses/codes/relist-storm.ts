@@ -39,7 +39,7 @@ export const relistStorm = defineDiagnosis({
   meaning:
     'Clients whose watches end at once list the whole resource again each time. The lists slow the API server and etcd, which ends more watches.',
   subject: 'the resource',
-  rule: 'A high rate of lists or streaming lists together with short-lived watches of the same resource; single-object watches do not count, and a queue full of them makes up for a low rate. So do `restartsPerMinute` expired watches or fresh lists that clients report. Critical at a very high rate, or while the server queues or rejects requests.',
+  rule: 'A warning from `warningListsPerSecond` lists or streaming lists, with `shortWatchesPerSecond` short-lived watches of the same resource and `minimumCount` of each. Single-object watches do not count, and `minimumCount` requests in a queue make up for low rates. Also from `restartsPerMinute` expired watches or fresh lists that clients report. Critical from `criticalListsPerSecond`, or while the server queues or rejects requests (in a log, only where its requests show rejections).',
   thresholds: {
     warningListsPerSecond: { default: 3, about: 'Lists a second of one resource, for a warning' },
     criticalListsPerSecond: { default: 50, about: 'Lists a second for a critical finding' },

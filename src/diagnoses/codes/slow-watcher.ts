@@ -36,7 +36,7 @@ export const slowWatcher = defineDiagnosis({
   meaning:
     'The API server closes a watch whose client reads too slowly. That client works from old state, and each time it holds up the events of all others.',
   subject: 'the resource',
-  rule: "A warning from `minimumCount` dropped watches (one in an excerpt), at `perMinute` or more, and at least `watchersPercent` of the resource's open watches a minute.",
+  rule: "A warning from `minimumCount` dropped watches at `perMinute` or more, and in an excerpt from one. In the metrics, `watchersPercent` of the resource's open watches must also be dropped in a minute.",
   thresholds: {
     minimumCount: { default: 3, about: 'The fewest dropped watches that count' },
     perMinute: { default: 3, about: 'Dropped watches a minute' },

@@ -71,7 +71,7 @@ export const watchCacheStale = defineDiagnosis({
   title: 'The watch cache lags behind etcd',
   meaning: 'Lists wait for it and then fall on etcd, and controllers act on old state.',
   subject: 'the resource',
-  rule: "A warning when a list gives up on the cache, or `warningPercent` of the reads wait over `slowSeconds`, or from `minimumCount` errors in a log (one in an excerpt). Critical when half of the reads give up, or the server's own check finds that the cache differs from etcd. The waits are known from Kubernetes 1.30.",
+  rule: "A warning when a list gives up on the cache, or `minimumCount` reads and `warningPercent` of all wait over `slowSeconds`, or from `minimumCount` errors in a log (one in an excerpt). Critical when `minimumCount` reads and half of all give up, or the server's own check finds that the cache differs from etcd. The waits are known from Kubernetes 1.30.",
   thresholds: {
     slowSeconds: { default: 0.4, about: "A long wait, in seconds; Kubernetes' target for 99% is half of it" },
     warningPercent: { default: 10, about: 'The percentage of reads that wait so long' },

@@ -23,7 +23,7 @@ export const watchFanout = defineDiagnosis({
   title: 'Each change goes to very many watchers',
   meaning: 'Sending every change to every watcher has become the load, as when an agent on each node watches all pods.',
   subject: 'the resource',
-  rule: 'A warning when each change goes to `minimumWatchers`, and deliveries reach `warningEventsPerSecond` or `warningBytesPerSecond`. Both limits grow with the cluster past `baseNodes`. What the network agent of each node must watch counts only by its bytes.',
+  rule: 'A warning when each change goes to `minimumWatchers`, and deliveries reach `warningEventsPerSecond` or `warningBytesPerSecond`. Both limits grow with the cluster past `baseNodes`. What the network agent of each node must watch counts only by its bytes, up to four watchers a node.',
   thresholds: {
     minimumWatchers: { default: 50, about: 'The fewest deliveries of one change' },
     warningEventsPerSecond: { default: 500, about: 'Deliveries a second' },
