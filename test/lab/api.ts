@@ -53,7 +53,7 @@ export class Api {
     const [reply] = (await once(sent, 'response')) as [IncomingMessage];
     let received = '';
     for await (const chunk of reply) {
-      received += chunk;
+      received = received.slice(-awaited.length) + chunk;
       if (received.includes(awaited)) return true;
     }
     return false;

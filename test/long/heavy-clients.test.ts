@@ -97,14 +97,14 @@ describeWith(['kubernetes', 'current-etcd'], 'heavy clients among ordinary traff
   });
 
   it.each(RUNS)('finds a flood of bad tokens, and audit names its sender, run %i', async () => {
-    const stale = lab().apiAs('exporter/1.4', { token: 'expired' });
+    const stale = lab().apiAs('exporter', { token: 'expired' });
     const since = new Date().toISOString();
     const report = await during([repeat(lab(), 200, () => stale.request('GET', FLAGS))], load);
     expect(alarmsOf(report)).toEqual(['auth-flood/authentication']);
     const { json } = await lab().apipressure(['audit', lab().apiServers[0].auditLog, `--since=${since}`, '-o=json']);
     expect(json.findings[0]).toMatchObject({
       id: 'auth-flood/authentication',
-      culprit: { userAgent: 'exporter/1.4', address: '127.0.0.1' },
+      culprit: { userAgent: 'exporter/v1.0.0', address: '127.0.0.1' },
     });
   });
 

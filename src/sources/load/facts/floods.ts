@@ -86,8 +86,7 @@ function requestsFact(tally: Tally, users: readonly string[], work: readonly Wor
     verb,
     resource,
     requests,
-    // On old servers a write's time includes its webhooks, which is not its sender's doing.
-    serverSeconds: isRead || measured.state.tells.latencyWithoutWebhooks ? seconds : null,
+    serverSeconds: seconds,
     seconds: measured.seconds,
     all: { requests: account.total.requests, serverSeconds: account.total.seconds },
     nodes: nodeCount(measured.state),

@@ -52,10 +52,10 @@ function trafficOf(row: ClientWork, log: WholeLog): Omit<Traffic, 'kind' | 'evid
   };
 }
 
-/** Whether their time is the sender's doing. A write's includes its webhooks, and an informer must list once. */
+/** Whether their time is the sender's doing. An informer must list once, however long that takes. */
 function isOwnTime(verb: string, uses: readonly Use[]): boolean {
   const isPolling = sum(uses, ({ lists }) => lists) > 2 * sum(uses, ({ watches }) => watches);
-  return verb === 'get' || (verb === 'list' && isPolling);
+  return verb !== 'list' || isPolling;
 }
 
 function clientRequests(row: ClientWork, uses: readonly Use[], log: WholeLog): ClientRequests {

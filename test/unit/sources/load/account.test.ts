@@ -136,6 +136,11 @@ describe('a heavy client', () => {
       [gets(100, 0.08), gets(50, 0.08, 'nodes')],
       [seen('cart', 40, 'get', 'configmaps')],
     ],
+    [
+      'heartbeats that wait for etcd, beside quick reads',
+      [requests('PUT', 'leases', [[200, 0.04]]), gets(300)],
+      [seen('kubelet', 20, 'update', 'leases')],
+    ],
     ['the usual few refusals', [gets(9000), nodes(5000), executed(9200, 9.1), forbidden(200)], []],
     [
       'informers that start with streaming lists',
