@@ -63,6 +63,7 @@ const INFRASTRUCTURE_WORDS = [
   ...['kindnet', 'aws-node', 'kube-router', 'kube-proxy', 'kube-vip', 'metallb', 'konnectivity', 'istiod', 'ztunnel'],
   ...['linkerd', 'ingress', 'traefik', 'coredns', 'kube-dns', 'node-local-dns', 'nodelocaldns', 'openshift-dns'],
   ...['csi', 'longhorn', 'rook', 'ceph', 'openebs', 'portworx', 'trident', 'linstor', 'topolvm', 'local-path'],
+  ...['istio', 'ingressgateway', 'envoy', 'contour', 'haproxy', 'kong', 'nfs', 'glusterfs', 'juicefs'],
 ];
 const INFRASTRUCTURE = new RegExp(`\\b(?:kube-system|${INFRASTRUCTURE_WORDS.join('|')})\\b`);
 

@@ -10,7 +10,7 @@ export interface Runners {
   workload?: Culprit['workload'];
   /** Those that share the account, where the one that sends the requests cannot be told. */
   suspects?: Culprit['suspects'];
-  /** How many pods the workload asks for. */
+  /** How many pods the workload asks for, where scaling back to that undoes a stop. */
   replicas?: number;
   /** Its pods have the priority or the access to nodes that network and storage plugins have. */
   servesNodes?: boolean;

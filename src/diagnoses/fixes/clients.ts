@@ -5,7 +5,7 @@ import { utcTime } from '../../text/timestamps.ts';
 import type { Seen } from '../diagnosis.ts';
 import type { Client, Traffic } from '../facts/client.ts';
 import { type Advice, apipressure, type Command, change, kubectl, look, type Step } from '../fix.ts';
-import { FIRST_WITH_ZERO_SHARES, type Flow, flowSchemaFix } from './flow-schema.ts';
+import { FIRST_WITH_ZERO_SHARES, type Flow, flowSchemaFix, isMatchable } from './flow-schema.ts';
 
 const MOST_LIMITED = 5;
 /** Below this many requests at once, a limit of one at a time takes little away. */
@@ -61,15 +61,16 @@ export function limitFix({ clients, resource, during }: Traffic, verbs: readonly
     .slice(0, MOST_LIMITED);
   if (limited.length > 0) {
     const flow = { users: limited.map(({ user }) => user), resource, verbs };
+    if (!isMatchable(flow)) return undefined;
     return ({ serverVersion }) => [restrain(limited, flow, minorOf(serverVersion) ?? Infinity)];
   }
   if (exempt.length === 0) return auditFix('See which program it is');
   return `${formatList(exempt)} is exempt from Priority and Fairness, as all of system:masters are, so nothing can slow it. Stop the client, and give it a service account of its own.`;
 }
 
-/** Nothing for a kind that cannot be stopped and started again. */
-function stopWorkload({ workload, replicas }: Client, minor: number): Step | undefined {
-  if (!workload) return undefined;
+/** Nothing for a kind that cannot be stopped and started again, nor for a workload whose spec was not read. */
+function stopWorkload({ workload, replicas, servesNodes }: Client, minor: number): Step | undefined {
+  if (!workload || servesNodes !== false) return undefined;
   const { kind, namespace, name } = workload;
   const target = `${kind.toLowerCase()}/${name}`;
   const patch = (spec: object): Command => kubectl`-n ${namespace} patch ${target} -p ${JSON.stringify({ spec })}`;

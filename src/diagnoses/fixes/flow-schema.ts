@@ -39,6 +39,14 @@ const LEVELS: Record<Restraint, { shares: number; response: string; precedence: 
 /** The subresources that are written in loops. Flow control has no wildcard for those of one resource. */
 const SUBRESOURCES = ['status', 'scale'];
 
+/** The server refuses a FlowSchema with any other verb. */
+const VERBS = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete', 'deletecollection', 'proxy'];
+
+/** Whether a FlowSchema can take these requests and no others. A log may hold any text, and "*" would mean everyone. */
+export function isMatchable({ users, resource, verbs }: Flow): boolean {
+  return /^[a-z\d][\w./-]*$/i.test(resource) && verbs.every((verb) => VERBS.includes(verb)) && !users.includes('*');
+}
+
 function subjectOf(user: string): string {
   const account = serviceAccountOf(user);
   return account

@@ -30,14 +30,14 @@ interface Runners {
 }
 
 interface Owners {
-  /** `pods` leaves out those that are being deleted. */
-  owners: { workload: Placed; pods: number }[];
+  owners: Placed[];
   complete: boolean;
 }
 
 interface WorkloadSpec {
   replicas?: number;
   template?: { spec?: PodSpec };
+  persistentVolumeClaimRetentionPolicy?: { whenScaled?: string };
 }
 
 /** The workloads whose pods run under a user's service account. One is named only where all its pods were read. */
@@ -49,26 +49,28 @@ export async function runnersOfUser(client: KubeClient, user: string): Promise<R
   // With no pod left running, the requests came from one that has just ended.
   const hasEnded = unfinished.complete && unfinished.owners.length === 0;
   const { owners, complete } = hasEnded ? await readOwners(client, account.namespace, selector) : unfinished;
-  const [first] = owners;
-  if (!first) return undefined;
-  if (owners.length > 1 || !complete)
-    return { suspects: owners.slice(0, MOST_SUSPECTS).map(({ workload }) => workload) };
-  const spec = await readSpec(client, first.workload);
+  const [workload] = owners;
+  if (!workload) return undefined;
+  if (owners.length > 1 || !complete) return { suspects: owners.slice(0, MOST_SUSPECTS) };
+  const spec = await readSpec(client, workload);
   return {
-    workload: first.workload,
-    replicas: spec?.replicas ?? first.pods,
+    workload,
+    replicas: spec && restorableReplicas(spec),
     servesNodes: spec?.template?.spec && servesNodes(spec.template.spec),
   };
 }
 
+/** The count that undoes a scale to zero. None does where scaling down deletes a StatefulSet's volume claims. */
+export function restorableReplicas(spec: WorkloadSpec): number | undefined {
+  return spec.persistentVolumeClaimRetentionPolicy?.whenScaled === 'Delete' ? undefined : spec.replicas;
+}
+
 async function readOwners(client: KubeClient, namespace: string, fieldSelector: string): Promise<Owners> {
-  const byName = new Map<string, Owners['owners'][number]>();
+  const byName = new Map<string, Placed>();
   const list = { resource: PODS, namespace, fieldSelector, metadataOnly: true, pageSize: 500, maxItems: MOST_PODS };
   const { complete } = await listPages<KubeObject>(client, { ...list, ...BOUNDS }, (pod) => {
     const { kind, name } = workloadOf(pod);
-    const owner = byName.get(`${kind}/${name}`) ?? { workload: { kind, namespace, name }, pods: 0 };
-    if (!pod.metadata?.deletionTimestamp) owner.pods += 1;
-    byName.set(`${kind}/${name}`, owner);
+    byName.set(`${kind}/${name}`, { kind, namespace, name });
   });
   return { owners: [...byName.values()], complete };
 }

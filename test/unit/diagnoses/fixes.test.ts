@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { diagnoseAll } from '../../../src/diagnoses/diagnose.ts';
+import { restorableReplicas } from '../../../src/inventory/workloads/by-user.ts';
 import { settingWith } from '../diagnose.ts';
 
 const findingsOn = (fact, serverVersion = 'v1.34.3') =>
@@ -28,18 +29,41 @@ describe('a client that lists too much', () => {
     ['the same before 1.30', client('logs', 'shipper', { concurrency: 1 }), 'v1.29.1', ['stop']],
     ['a user in a log', { user: 'alice' }, null, ['limit']],
     ['an account whose pods were not read', client('a', 'b', { workload: undefined, concurrency: 1 }), undefined, []],
-    ['pods of unknown rights', client('a', 'b', { servesNodes: undefined, concurrency: 1 }), undefined, ['stop']],
+    ['pods of unknown rights', client('a', 'b', { servesNodes: undefined, concurrency: 1 }), undefined, []],
     ['an unknown pace', client('logs', 'shipper'), undefined, ['stop', 'limit', 'block']],
     ['a shared account', client('shop', 'default', { workload: undefined, suspects }), undefined, ['limit']],
     ['kube-proxy', client('kube-system', 'kube-proxy'), undefined, ['queue']],
     ['CoreDNS in a log', { user: 'system:serviceaccount:kube-system:coredns' }, null, ['queue']],
     ['a network plugin', client('calico-system', 'calico-node'), undefined, ['queue']],
     ['a storage driver', client('disks', 'ebs-csi-node'), undefined, ['queue']],
+    ['a gateway', client('istio-system', 'istio-ingressgateway'), undefined, ['queue']],
+    ['a file server', client('files', 'nfs-server-provisioner'), undefined, ['queue']],
     ['a plugin of no known name', client('net', 'agent', { servesNodes: true }), undefined, ['queue']],
     ['the garbage collector', client('kube-system', 'generic-garbage-collector'), undefined, []],
   ])('gets the fixes that suit %s', (_name, one, version, expected) => {
     expect(offered(one, version)).toEqual(expected);
   });
+
+  it.each([
+    ['Retain', ['stop', 'limit']],
+    ['Delete', ['limit']],
+  ])('as a StatefulSet whose volume claims have whenScaled: %s, gets %j', (whenScaled, expected) => {
+    const replicas = restorableReplicas({ replicas: 3, persistentVolumeClaimRetentionPolicy: { whenScaled } });
+    const workload = { kind: 'StatefulSet', namespace: 'shop', name: 'db' };
+    expect(offered(client('shop', 'db', { workload, replicas, concurrency: 8 }))).toEqual(expected);
+  });
+});
+
+it.each([
+  ['alice', 'get', 'pods', 1],
+  ['alice', 'create', 'serviceaccounts/token', 1],
+  ['alice', 'get\nEOF\necho text\n', 'pods', 0],
+  ['alice', 'connect', 'pods/exec', 0],
+  ['alice', '', '', 0],
+  ['*', 'get', 'pods', 0],
+])('prints for a flood by %j of %j %j so many FlowSchemas: %d', (user, verb, resource, count) => {
+  const flood = { kind: 'client-requests', requests: 9000, seconds: 10, serverSeconds: null, all: null };
+  expect(changesOn({ ...flood, verb, resource, clients: [{ user }] })).toHaveLength(count);
 });
 
 it.each([
