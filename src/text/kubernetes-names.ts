@@ -44,7 +44,7 @@ export function isControlPlaneUser(user: string): boolean {
   return account.namespace === 'kube-system' && CONTROL_PLANE.serviceAccounts.test(account.name);
 }
 
-/** Words in the names of network plugins, DNS, proxies, tunnels and storage drivers. */
+/** Words in the names of network plugins, DNS, proxies, tunnels, storage drivers and admission webhooks. */
 const INFRASTRUCTURE_WORDS = [
   ...[
     'cni',
@@ -64,10 +64,12 @@ const INFRASTRUCTURE_WORDS = [
   ...['linkerd', 'ingress', 'traefik', 'coredns', 'kube-dns', 'node-local-dns', 'nodelocaldns', 'openshift-dns'],
   ...['csi', 'longhorn', 'rook', 'ceph', 'openebs', 'portworx', 'trident', 'linstor', 'topolvm', 'local-path'],
   ...['istio', 'ingressgateway', 'envoy', 'contour', 'haproxy', 'kong', 'nfs', 'glusterfs', 'juicefs'],
+  // While a webhook that fails closed is stopped, everyone's writes fail, and the undo may be one of them.
+  ...['webhook', 'admission', 'gatekeeper'],
 ];
 const INFRASTRUCTURE = new RegExp(`\\b(?:kube-system|${INFRASTRUCTURE_WORDS.join('|')})\\b`);
 
-/** Whether a workload or service account is, by its name or namespace, part of the cluster's network or storage. */
+/** Whether a workload or service account is, by its name or namespace, part of the cluster's network, storage or admission. */
 export const isInfrastructure = ({ namespace, name }: { namespace: string; name: string }): boolean =>
   INFRASTRUCTURE.test(`${namespace}/${name}`);
 

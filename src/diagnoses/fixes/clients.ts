@@ -22,7 +22,7 @@ export function auditFix(purpose: string, during?: Seen['during']): Step {
   return look(`${purpose}, from the API server's audit log`, command);
 }
 
-/** Whether the cluster's network or storage may need it. Stopping it would trade one outage for another. */
+/** Whether the cluster's network, storage or admission may need it. Stopping it would trade one outage for another. */
 function isVital({ user, workload, suspects = [], servesNodes }: Client): boolean {
   const names = compact([serviceAccountOf(user), workload, ...suspects]);
   return servesNodes === true || names.some(isInfrastructure);
@@ -114,7 +114,7 @@ export function stopFixes({ clients: [client], address }: Traffic): Advice {
   if (isVital(client))
     return [
       look(
-        "Keep it running: the cluster's network or storage may need it. See whether its pods keep restarting",
+        "Keep it running: the cluster's network, storage or admission may need it. See whether its pods keep restarting",
         listPods,
       ),
       showRevisions(client),

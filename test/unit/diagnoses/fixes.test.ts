@@ -38,6 +38,7 @@ describe('a client that lists too much', () => {
     ['a storage driver', client('disks', 'ebs-csi-node'), undefined, ['queue']],
     ['a gateway', client('istio-system', 'istio-ingressgateway'), undefined, ['queue']],
     ['a file server', client('files', 'nfs-server-provisioner'), undefined, ['queue']],
+    ['an admission webhook', client('kyverno', 'kyverno-admission-controller'), undefined, ['queue']],
     ['a plugin of no known name', client('net', 'agent', { servesNodes: true }), undefined, ['queue']],
     ['the garbage collector', client('kube-system', 'generic-garbage-collector'), undefined, []],
   ])('gets the fixes that suit %s', (_name, one, version, expected) => {
