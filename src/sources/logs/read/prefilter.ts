@@ -19,7 +19,8 @@ interface Anchor<Rule> {
  * is many times as fast as one regular expression of all the phrases.
  */
 export class Prefilter<Rule extends { pattern: RegExp }> {
-  private readonly isAnchor = new Uint8Array(2 ** HASH_BITS);
+  /** A bit for each hash, so that the table stays in the processor's nearest cache. */
+  private readonly isAnchor = new Uint8Array(2 ** HASH_BITS / 8);
   private readonly anchors = new Map<number, Anchor<Rule>[]>();
 
   /** Each phrase is looked for by the part of it that is rarest in the sample. */
@@ -35,7 +36,7 @@ export class Prefilter<Rule extends { pattern: RegExp }> {
     const { isAnchor } = this;
     for (let at = 0, last = text.length - WORD; at <= last; at += WORD) {
       const hash = hashOf(words.getInt32(at, true));
-      if (isAnchor[hash] === 0) continue;
+      if (((isAnchor[hash >>> 3] as number) & (1 << (hash & 7))) === 0) continue;
       for (const { rule, cue, offset } of this.anchors.get(hash) ?? [])
         if (holds(text, at - offset, cue)) found(rule, at);
     }
@@ -47,7 +48,7 @@ export class Prefilter<Rule extends { pattern: RegExp }> {
     const costs = stretches.map((offsets) => sum(offsets, (offset) => counts[hashAt(offset)] ?? 0));
     for (const offset of stretches[costs.indexOf(Math.min(...costs))] ?? []) {
       const hash = hashAt(offset);
-      this.isAnchor[hash] = 1;
+      (this.isAnchor[hash >>> 3] as number) |= 1 << (hash & 7);
       this.anchors.set(hash, [...(this.anchors.get(hash) ?? []), { rule, cue, offset }]);
     }
   }

@@ -25,8 +25,11 @@ it('obeys --config', async () => {
   onTestFinished(() => rmSync(dirname(config), { recursive: true }));
   writeFileSync(config, 'thresholds:\n  etcd-slow: {warningSeconds: 20, criticalSeconds: 30}\n');
   const args = ['explain', `${ROOT}fixtures/logs/etcd-slow-field-34.log`];
-  expect((await apipressure(args)).code).toBe(1);
-  expect((await apipressure([...args, '--config', config])).code).toBe(0);
+  const codesWith = async (...flags: string[]) =>
+    (await apipressure([...args, '-o', 'json', ...flags])).json.findings.map(({ code }) => code);
+  expect(await codesWith()).toEqual(['etcd-slow']);
+  // With the store called well, its failed compactions stand alone.
+  expect(await codesWith('--config', config)).toEqual(['etcd-compaction-stalled']);
 });
 
 it.concurrent('refuses empty input', async () => {
