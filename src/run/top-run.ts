@@ -88,7 +88,9 @@ export class TopRun extends ClusterRun<ClusterPlan & { options: LoadOptions }> {
     const all = findings.map(({ finding }) => finding);
     const fresh = harmlessSoFar(all).filter(({ id }) => !this.lastAlarms.has(id));
     this.lastAlarms = new Set(all.filter(({ severity }) => severity !== 'info').map(({ id }) => id));
-    const held = findings.map((one) => {
+    // Old totals would outlast a fix, and a client that rests shows in a later window.
+    const present = findings.filter(({ fact }) => !('sinceStart' in fact));
+    const held = present.map((one) => {
       if (!fresh.includes(one.finding)) return one;
       const evidence = [...one.finding.evidence, 'It hurts nobody so far. The next window tells whether it lasts.'];
       return { ...one, finding: { ...one.finding, severity: 'info' as const, evidence } };
