@@ -12,8 +12,8 @@ export interface StoredResource extends Seen<'stored-resource'> {
   bytes: number | null;
   quotaBytes: number | null;
   databaseBytes: number | null;
-  /** How many objects of any resource a cluster with so many pods and nodes may well have. */
-  usualCount: number;
+  /** The cluster's size. */
+  pods: number;
   nodes: number;
   /** Each only where it covers most of the pile. */
   manager?: string;
@@ -35,6 +35,18 @@ const RECORDS = /^(?:pods|events(?:\.events\.k8s\.io)?|[a-z]*(?:reports|results)
 const LARGE_CLUSTER = { nodes: 1000, quotaBytes: 8 * 1024 ** 3 };
 const WITH_OWNERS =
   'custom-columns=NAME:.metadata.name,OWNER:.metadata.ownerReferences[*].kind,FINALIZERS:.metadata.finalizers';
+
+/** Kubernetes' limit of pods on a node. */
+const PODS_PER_NODE = 110;
+/** Of any resource, whatever runs on them: credentials, certificates, volumes and the agents' own records. */
+const OBJECTS_PER_NODE = 10;
+
+/** How many objects of this resource a cluster with so many pods and nodes may well have. */
+function usualCountOf({ resource, pods, nodes }: StoredResource): number {
+  const roomForPods = PODS_PER_NODE * nodes;
+  if (resource === 'pods') return roomForPods;
+  return Math.max(2 * Math.min(pods, roomForPods), OBJECTS_PER_NODE * nodes);
+}
 
 function deletionFix({ resource, namespace, selector, isClusterScoped, hasFinalizers }: StoredResource): Advice {
   if (resource === 'replicasets.apps')
@@ -88,7 +100,8 @@ export const objectPile = defineDiagnosis({
   causes: ['etcd-full', ...sharing('resource', 'object-count-high')],
   takes: ['stored-resource'],
   diagnose(fact: StoredResource, limits) {
-    const { resource, count, bytes, quotaBytes, databaseBytes, usualCount, namespace, manager, releases = [] } = fact;
+    const { resource, count, bytes, quotaBytes, databaseBytes, namespace, manager, releases = [] } = fact;
+    const usualCount = usualCountOf(fact);
     const likelyQuota = fact.nodes >= LARGE_CLUSTER.nodes ? LARGE_CLUSTER.quotaBytes : DEFAULT_QUOTA_BYTES;
     const percent = (100 * (bytes ?? 0)) / (quotaBytes ?? likelyQuota);
     const countLimit = Math.max(limits.warningCount, usualCount) * (resource === 'events' ? 5 : 1);

@@ -14,10 +14,6 @@ const MOST_ROWS = 200;
 const UNSIZED_SHARE = 0.1;
 /** Their piles are reported by `jobs` and `configmaps`. */
 export const HAVE_OWN_CHECK: ReadonlySet<string> = new Set(['jobs.batch', 'configmaps']);
-/** Kubernetes' limit of pods on a node. */
-const PODS_PER_NODE = 110;
-/** Of any resource, whatever runs on them: credentials, certificates, volumes and the agents' own records. */
-const OBJECTS_PER_NODE = 10;
 
 export function largestFirst(a: StoredRow, b: StoredRow): number {
   // An object of unknown size is taken to be small.
@@ -90,9 +86,6 @@ function storedFact(
   const countOf = (name: string): number => resources.find((one) => one.resource === name)?.count ?? 0;
   const mostOf = (shares?: readonly Share[]): string | undefined => shares?.find((one) => 2 * one.count > count)?.name;
   const [kind, name = null] = mostOf(breakdown?.owners)?.split(' ') ?? [];
-  const nodes = countOf('nodes');
-  const roomForPods = PODS_PER_NODE * nodes;
-  const usualForPods = 2 * Math.min(countOf('pods'), roomForPods);
   return {
     kind: 'stored-resource',
     confidence: 'measured',
@@ -103,8 +96,8 @@ function storedFact(
       ...(breakdown ? describe(breakdown) : []),
     ]),
     ...{ resource, count, bytes, quotaBytes, databaseBytes },
-    usualCount: resource === 'pods' ? roomForPods : Math.max(usualForPods, OBJECTS_PER_NODE * nodes),
-    nodes,
+    pods: countOf('pods'),
+    nodes: countOf('nodes'),
     manager: mostOf(breakdown?.managers.filter((manager) => !isControlPlane(manager.name))),
     isClusterScoped: breakdown?.namespaces.length === 0,
     owner: kind ? { kind, name } : undefined,

@@ -76,7 +76,16 @@ it.each([
   ['volumesnapshots.snapshot.storage.k8s.io', {}, false],
   ['ingresses.networking.k8s.io', {}, false],
 ])('offers to delete a pile of %s %j: %s', (resource, more, isOffered) => {
-  const pile = { kind: 'stored-resource', resource, namespace: 'a', count: 2e5, bytes: null, usualCount: 0, ...more };
+  const pile = {
+    kind: 'stored-resource',
+    resource,
+    namespace: 'a',
+    count: 2e5,
+    bytes: null,
+    pods: 0,
+    nodes: 0,
+    ...more,
+  };
   expect(changesOn(pile).map(({ risk }) => risk)).toEqual(isOffered ? ['destructive'] : []);
 });
 
