@@ -85,7 +85,7 @@ export const requestFlood = defineDiagnosis({
   meaning:
     'Even a cheap request is authenticated, authorized, queued and logged. A client that sends them without pause takes the time and the seats that others need.',
   subject: 'the verb and resource, or the path',
-  rule: "A warning when a client has `sharePercent` of the server's time or requests, and either sends `warningPerSecond` or keeps the server busy for `warningBusyPercent` of the time with reads far costlier than others'. Where no client is known, the rate must also reach `perNodePerSecond`; writes are allowed twice as much, and Kubernetes' own programs five times. Critical from `criticalFactor` times either, or while the server queues or rejects requests. It gives way to a code that describes the same requests.",
+  rule: "A warning when a client has `sharePercent` of the server's time or requests, and either sends `warningPerSecond` or keeps the server busy for `warningBusyPercent` of the time with reads far costlier than others'. Where no client is known, the rate must also reach `perNodePerSecond`; writes are allowed twice as much, and Kubernetes' own programs five times. Critical from `criticalFactor` times either, or where the metrics show the server queueing or rejecting requests. It gives way to a code that describes the same requests.",
   thresholds: {
     sharePercent: { default: 25, about: "The client's percentage of the server's time, or of its requests" },
     warningPerSecond: { default: 50, about: 'Requests a second' },
