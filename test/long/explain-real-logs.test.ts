@@ -23,7 +23,12 @@ describeWith(['current-etcd'], "explain, on the control plane's own logs", () =>
     });
     const { json } = await lab().apipressure(['explain', ...files, '-o', 'json']);
     expect(json.checks.explain.data.requests.requests).toBeGreaterThan(100);
-    return json.findings.filter(({ severity }) => severity !== 'info');
+    // On a busy machine etcd and the webhooks really are slow, and the logs say so. To report that is no false alarm.
+    const isTrue = {
+      'etcd-slow': /took too long/.test(etcd.daemon.log()),
+      'webhook-slow': /Call \w+ webhook".* \d{4,}ms/.test(apiServer.daemon.log()),
+    };
+    return json.findings.filter(({ code, severity }) => severity !== 'info' && !isTrue[code]);
   }
 
   it('is quiet for a start, ordinary work and a planned restart, and then names a poller', async () => {
@@ -38,11 +43,12 @@ describeWith(['current-etcd'], "explain, on the control plane's own logs", () =>
     expect.soft(await warningsSoFar('restart')).toEqual([]);
 
     const poller = await stagePoller(lab(), 'configmaps');
-    poller.start({ seconds: POLLING_SECONDS, perSecond: 40 });
+    poller.start({ seconds: POLLING_SECONDS, perSecond: 100 });
     await sleep((POLLING_SECONDS + 2) * 1000);
     const [first] = await warningsSoFar('poller');
     expect(first).toMatchObject({
-      id: 'costly-lister/configmaps',
+      // On a quick machine its lists cost too little each for the first.
+      id: expect.stringMatching(/^(?:costly-lister\/|request-flood\/list )configmaps$/),
       culprit: { userAgent: expect.stringContaining('shipper'), address: '127.0.0.1' },
     });
   }, 1_200_000);
