@@ -21,17 +21,18 @@ export async function stageShop(lab: Lab): Promise<void> {
   await lab.api.create(configMapsIn('shop'), { metadata: { name: 'flags' }, data: { flags: '' } });
 }
 
-/** Two programs set `replicas` in turn, so many times a second between them. */
-export function startFight(lab: Lab, perSecond: number = 5): Traffic {
+/** Two programs set `replicas` in turn, five writes a second between them. */
+export function startFight(lab: Lab): Traffic {
   const [one, other] = [lab.apiAs('argocd-controller'), lab.apiAs('policy-agent')];
-  return repeatInTurn(lab, perSecond, (round) =>
+  return repeatInTurn(lab, 5, (round) =>
     (round % 2 ? one : other).patch(`${DEPLOYMENTS_IN_SHOP}/cart`, { spec: { replicas: 2 + (round % 2) } }),
   );
 }
 
-export function startHotConfigMap(lab: Lab, perSecond: number = 5, bytes: number = 200_000): Traffic {
+/** A ConfigMap that is rewritten five times a second. */
+export function startHotConfigMap(lab: Lab, bytes: number = 200_000): Traffic {
   const api = lab.apiAs('flag-sync');
-  return repeatInTurn(lab, perSecond, () =>
+  return repeatInTurn(lab, 5, () =>
     api.request('PUT', `${configMapsIn('shop')}/flags`, {
       metadata: { name: 'flags' },
       data: { flags: `${randomUUID()}${PRIVATE_TEXT}`.padEnd(bytes, '.') },
@@ -39,9 +40,9 @@ export function startHotConfigMap(lab: Lab, perSecond: number = 5, bytes: number
   );
 }
 
-export function startEventFlood(lab: Lab, perSecond: number = 30): Traffic {
+export function startEventFlood(lab: Lab): Traffic {
   const api = lab.apiAs('mesh-agent');
-  return repeat(lab, perSecond, () =>
+  return repeat(lab, 30, () =>
     api.create('/api/v1/namespaces/shop/events', {
       metadata: { generateName: 'cart.' },
       involvedObject: { kind: 'Deployment', namespace: 'shop', name: 'cart' },

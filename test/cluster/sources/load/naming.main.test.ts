@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { stagePoller } from '../../../lab/incidents/poller.ts';
 import {
@@ -20,7 +22,8 @@ describeWith(['kubernetes'], 'who loads the server', () => {
     monitor = await lab().createUser('monitor', [{ nonResourceURLs: ['/metrics'], verbs: ['get'] }]);
     await stageShop(lab());
   });
-  const load = async (access = {}) => (await lab().apipressure(['load', '--window=3s', '-o=json'], access)).json;
+  const load = async (access = {}, ...flags) =>
+    (await lab().apipressure(['load', '--window=3s', '-o=json', ...flags], access)).json;
 
   it('finds a poller, and names it or says why it cannot', async () => {
     const poller = await stagePoller(lab());
@@ -36,15 +39,23 @@ describeWith(['kubernetes'], 'who loads the server', () => {
   });
 
   it('finds the writers, and from the metrics alone where it may not watch', async () => {
-    // Well above what the metrics alone need (4 rewrites and 20 Events a second), since a busy machine falls behind.
-    const traffic = [startFight(lab(), 10), startHotConfigMap(lab(), 10, 2000), startEventFlood(lab(), 45)];
+    // Writers that wait for each reply fall to half their pace on a busy machine, so the limits are a quarter of it.
+    // The default limits are tested on the ordinary cluster, which runs alone.
+    const config = join(lab().folder, 'slow-writers.json');
+    const thresholds = {
+      'hot-writer': { objectPerSecond: 0.5, minimumCount: 3 },
+      'write-conflict': { minimumCount: 3 },
+      'event-flood': { warningPerSecond: 3 },
+    };
+    writeFileSync(config, JSON.stringify({ thresholds }));
+    const traffic = [startFight(lab()), startHotConfigMap(lab(), 2000), startEventFlood(lab())];
     const [full, blind] = await during(traffic, async () => {
       // On a busy machine, the writers need some seconds to open their connections and reach their pace.
       await eventually('the flood', async () => {
         const { metadata } = await lab().api.get('/api/v1/namespaces/shop/events?limit=1');
         return metadata.remainingItemCount > 100;
       });
-      return Promise.all([load(), load(monitor)]);
+      return Promise.all([{}, monitor].map((access) => load(access, `--config=${config}`)));
     });
     // A machine that is short of CPU really has a slow etcd or server. Those findings blame no client.
     const blaming = alarmsOf(full).filter((id) => !/^(?:etcd|api)-slow\//.test(id));
