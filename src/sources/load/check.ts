@@ -3,6 +3,7 @@ import { likelyCount } from '../../kube/metrics/objects.ts';
 import { EMPTY_READING } from '../../kube/metrics/reading.ts';
 import { readReadiness } from '../../kube/preflight.ts';
 import { pause } from '../../kube/transport/pause.ts';
+import type { Finding } from '../../report/model.ts';
 import { formatSeconds } from '../../text/durations.ts';
 import { readApiServices } from '../api-services.ts';
 import type { Check, CollectContext, VerdictSoFar } from '../contract.ts';
@@ -24,7 +25,7 @@ import { view } from './view.ts';
 const READS_WITHOUT_METRICS_MS = 1000;
 /** A window this long has averaged a burst out, and is not measured again. */
 const LONG_WINDOW_SECONDS = 30;
-/** While waiting for a client that rests. */
+/** With the default window, enough for a client that rests for half a minute. */
 const MOST_WINDOWS = 4;
 /** APIServices are listed this long before the window ends, and a watch can go back to that list's version. */
 const REPLAY_MS = 2500;
@@ -38,25 +39,31 @@ export const loadCheck: Check<LoadOptions, LoadObservation, LoadData> = {
 
 type Context = CollectContext<LoadOptions>;
 
+/** The window before this one, and the alarms that it had. */
+interface Earlier {
+  observation: LoadObservation;
+  alarms: Finding[];
+}
+
 /** Measures one window. After the verdict it measures the next, which replaces it, or names who is at fault. */
-async function look(context: Context, number: number, earlier?: LoadObservation): Promise<LoadObservation> {
+async function look(context: Context, number: number, earlier?: Earlier): Promise<LoadObservation> {
   const { observation, sampler } = await measure(context, number);
-  if (earlier && !observation.metrics.window) return earlier;
+  if (earlier && !observation.metrics.window) return earlier.observation;
+  const firstAlarms = number === 2 ? earlier?.alarms.map(({ id }) => id) : earlier?.observation.looks?.firstAlarms;
+  observation.looks = { windows: number, firstAlarms: firstAlarms ?? [] };
   const withSamples = (): LoadObservation => ({ ...observation, dump: sampler.result() });
   const measured = (): Measured => measuredIn(observation.metrics, sampler.result(), context.thresholds);
-  const wantsAnother = (verdict: VerdictSoFar): boolean => isWorthAnotherWindow(context.options, verdict, number);
-  observation.looks = { windows: number, firstAlarms: earlier?.looks?.firstAlarms ?? [] };
+  const { window, isInSeries } = context.options;
+  const mayLookAgain = !isInSeries && window < LONG_WINDOW_SECONDS && number < MOST_WINDOWS;
+  const wantsAnother = (verdict: VerdictSoFar): boolean => mayLookAgain && isUnsettled(verdict, earlier);
 
   context.afterVerdict(async (verdict) => {
     if (!wantsAnother(verdict)) await sampleMore(context, verdict, measured(), sampler);
     return withSamples();
   });
   context.afterVerdict(async (verdict) => {
-    if (wantsAnother(verdict)) {
-      const next = await look(context, number + 1, withSamples());
-      if (number === 1 && next.looks?.windows === 2) next.looks.firstAlarms = alarmsIn(verdict);
-      return next;
-    }
+    if (wantsAnother(verdict))
+      return look(context, number + 1, { observation: withSamples(), alarms: alarmsIn(verdict) });
     const [busy, names] = await Promise.all([
       nameWriters(context, verdict.findings, observation.busy ?? [], measured(), sampler),
       nameWorkloads(context, verdict, withSamples()),
@@ -66,15 +73,18 @@ async function look(context: Context, number: number, earlier?: LoadObservation)
   return observation;
 }
 
-function alarmsIn({ findings }: VerdictSoFar): string[] {
-  return findings.filter(({ finding }) => finding.severity !== 'info').map(({ finding }) => finding.id);
+function alarmsIn({ findings }: VerdictSoFar): Finding[] {
+  return findings.map(({ finding }) => finding).filter(({ severity }) => severity !== 'info');
 }
 
-/** To see whether a harmless alarm lasts, or whether a client that the totals tell of goes back to work. */
-function isWorthAnotherWindow({ window, isInSeries }: LoadOptions, verdict: VerdictSoFar, number: number): boolean {
-  if (isInSeries || window >= LONG_WINDOW_SECONDS) return false;
-  if (alarmsIn(verdict).length > 0) return number === 1 && verdict.needsSecondLook;
-  return number < MOST_WINDOWS && verdict.findings.some(({ fact }) => 'sinceStart' in fact);
+/** Whether a harmless alarm may still be a burst, or a client that the totals tell of may go back to work. */
+function isUnsettled(verdict: VerdictSoFar, earlier?: Earlier): boolean {
+  const alarms = alarmsIn(verdict);
+  if (alarms.length === 0) return verdict.findings.some(({ fact }) => 'sinceStart' in fact);
+  if (!earlier) return verdict.needsSecondLook;
+  // After a window with no alarm, this is the client that was waited for.
+  const isNew = ({ code }: Finding): boolean => earlier.alarms.every((alarm) => alarm.code !== code);
+  return verdict.needsSecondLook && earlier.alarms.length > 0 && alarms.every(isNew);
 }
 
 /** Windows are counted from 1, and each begins with the reading that ended the one before. */
