@@ -114,14 +114,13 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
     quotaBytes && !databaseBytes && "etcd's size was not reported, so --etcd-quota was not used.",
     lost('/readyz could not be read', readinessAfter.problem),
     !metrics.state && lost('APIServices were not checked', apiServices.problem),
-    describeMissingRights(observation, context),
   ]);
   const gaps = compact([metrics.window ? describeMissingServers(metrics) : describeMissingWindow(metrics)]);
   const finish: Assessment<LoadData>['finish'] = (findings) => {
     const storms = findings.filter(({ fact }) => fact.kind === 'relists').map(({ finding }) => finding.subject);
     return {
       data: { ...data, resources: resourceRows(churns, measured, new Set(storms)).slice(0, MAX_ROWS) },
-      notes: compact([describeLooks(observation, findings)]),
+      notes: compact([describeLooks(observation, findings), describeMissingRights(observation, context)]),
     };
   };
   return { gaps, notes, data, facts, finish };
@@ -129,8 +128,9 @@ export function analyze(observation: LoadObservation, context: AnalyzeContext): 
 
 function describeLooks({ looks }: LoadObservation, findings: readonly Diagnosed[]): string | false {
   if (!looks || looks.windows === 1) return false;
-  const alarms = findings.filter(({ finding }) => finding.severity !== 'info').map(({ finding }) => finding.id);
-  const passed = looks.firstAlarms.filter((id) => !alarms.includes(id));
+  const alarms = findings.filter(({ finding }) => finding.severity !== 'info').map(({ finding }) => finding.code);
+  // By code, since more samples can give the same fault another subject.
+  const passed = looks.firstAlarms.filter((id) => !alarms.some((code) => id.startsWith(`${code}/`)));
   const figures = `These figures are from the last of ${looks.windows} windows.`;
   return passed.length > 0
     ? `${figures} The first showed ${formatList(passed, 3)}, which hurt nobody and did not last. If it comes back, try --window 1m.`
