@@ -3,7 +3,6 @@ import { likelyCount } from '../../kube/metrics/objects.ts';
 import { EMPTY_READING } from '../../kube/metrics/reading.ts';
 import { readReadiness } from '../../kube/preflight.ts';
 import { pause } from '../../kube/transport/pause.ts';
-import type { Finding } from '../../report/model.ts';
 import { formatSeconds } from '../../text/durations.ts';
 import { readApiServices } from '../api-services.ts';
 import type { Check, CollectContext, VerdictSoFar } from '../contract.ts';
@@ -38,6 +37,8 @@ export const loadCheck: Check<LoadOptions, LoadObservation, LoadData> = {
 };
 
 type Context = CollectContext<LoadOptions>;
+
+type Finding = VerdictSoFar['findings'][number]['finding'];
 
 /** The window before this one, and the alarms that it had. */
 interface Earlier {
