@@ -20,6 +20,8 @@ const MOST_WRITES = 0.8;
 /** A user's least share of the sampled writes. Higher than for readers, since few writes are caught. */
 const CULPRIT_SHARE = 0.25;
 
+const EVENT_RESOURCES = ['events', 'events.events.k8s.io'];
+
 export type WriteFact = (Rewrites | EventWrites) & {
   /** It is about most of the writes to its resource, so those in the dump are its own. */
   isMostWrites: boolean;
@@ -111,6 +113,8 @@ function rewriteFacts({ resource, watched }: BusyResource, totals: Totals, measu
   const factOf = (writer: Writer): RewriteFact => ({
     ...whole,
     ...writer,
+    // The scheduler and the controllers record Events about each object that comes and goes.
+    about: writer.turnover ? { ...whole.about, resource: [resource, ...EVENT_RESOURCES] } : whole.about,
     namespace: (writer.hottest ?? writer.turnover)?.namespace,
     seconds: watched.seconds,
     watchers: watchersOfChange(resource, activity),

@@ -4,10 +4,12 @@ import { isWanted, readingOf } from '../../../../src/kube/metrics/reading.ts';
 import { parseMetrics } from '../../../../src/kube/metrics/scrape.ts';
 import { namespacedResource } from '../../../../src/kube/resources.ts';
 import { busyResources } from '../../../../src/sources/load/facts/busy.ts';
+import { writeFacts } from '../../../../src/sources/load/facts/writes.ts';
 import { eventSourceOf } from '../../../../src/sources/load/live/event-source.ts';
 import { sharedSecretOf } from '../../../../src/sources/load/live/shared-secret.ts';
 import { turnoverIn } from '../../../../src/sources/load/live/turnover.ts';
 import { writersIn } from '../../../../src/sources/load/live/writers.ts';
+import { measuredIn } from '../../../../src/sources/load/observation.ts';
 import { judge, requests, series } from './scrapes.ts';
 
 const TIME = '2026-01-05T10:00:00Z';
@@ -139,6 +141,13 @@ describe('objects that come and go', () => {
     const watched = { seconds: 4, changes: changes.length, writers: [turnoverIn(changes)].filter(Boolean) };
     return judge([], { busy: [{ resource: 'pods', excessWrites: 0, watched }] }).findings;
   };
+
+  it('concern the Events about them too, so that a flood of those is their symptom', () => {
+    const watched = { seconds: 4, changes: 144, writers: [turnoverIn(brief(72, 'blue'))] };
+    const measured = measuredIn({}, { sampled: [] }, thresholdsWith());
+    const [fact] = writeFacts([{ resource: 'pods', excessWrites: 0, watched }], measured);
+    expect(fact.about.resource).toContain('events.events.k8s.io');
+  });
 
   it('are blamed on those who make most of them', () => {
     const [finding] = findingsOn([...brief(72, 'blue'), ...brief(72, 'green'), ...brief(5, 'ci-runner')]);
