@@ -10,12 +10,18 @@ export interface UnavailableService extends Seen<'unavailable-apiservice'> {
   seconds: number | null;
 }
 
-const fixesFor = (name: string, service: UnavailableService['service']): Advice => [
-  service
-    ? look('See whether its Service has ready pods', kubectl`-n ${service.namespace} describe service ${service.name}`)
-    : look('See what it points to', kubectl`describe apiservice ${name}`),
-  destroy('If it was uninstalled, remove it', kubectl`delete apiservice ${name}`),
-];
+/** Removal is offered only where the Service is gone: otherwise the API may be wanted, and only down. */
+function fixesFor({ name, service, reason }: Pick<UnavailableService, 'name' | 'service' | 'reason'>): Advice {
+  if (!name) return look('See which one is unavailable', kubectl`get apiservices`);
+  const describe = look('See what it points to', kubectl`describe apiservice ${name}`);
+  if (reason === 'ServiceNotFound')
+    return [describe, destroy('If it was uninstalled, remove it', kubectl`delete apiservice ${name}`)];
+  if (!service) return describe;
+  return look(
+    'See whether its Service has ready pods',
+    kubectl`-n ${service.namespace} describe service ${service.name}`,
+  );
+}
 
 export const apiserviceDown = defineDiagnosis({
   title: 'An aggregated API is unavailable',
@@ -30,8 +36,6 @@ export const apiserviceDown = defineDiagnosis({
     summary: `${name ? `APIService ${name}` : 'An aggregated API'} ${seconds === null ? 'is unavailable' : `has been unavailable for ${formatAge(seconds)}`}${reason ? ` (${reason})` : ''}.`,
     explanation: ['Until it is back, discovery fails for its group and deleted namespaces stay Terminating.'],
     confirm: runCheck('load', 'Confirm it'),
-    fixes: name
-      ? fixesFor(name, reason === 'ServiceNotFound' ? null : service)
-      : look('See which one is unavailable', kubectl`get apiservices`),
+    fixes: fixesFor({ name, service, reason }),
   }),
 });

@@ -283,9 +283,9 @@ describeWith(['kubernetes'], 'printed fixes, pasted into a shell', () => {
       'unable to retrieve the complete list of server APIs: metrics.k8s.io/v1beta1: the server is currently unable to handle the request\n',
     );
     const { json } = await lab().apipressure(['explain', log, '-o=json']);
-    const removal = fixIn(json.findings[0], 'delete apiservice');
-    expect(removal.risk).toBe('destructive');
-    const { code, stderr } = await run('sh', ['-c', removal.command], { env: lab().env() });
+    expect(changesIn(json.findings[0])).toEqual([]);
+    const { command } = fixIn(json.findings[0], 'describe apiservice');
+    const { code, stderr } = await run('sh', ['-c', command], { env: lab().env() });
     expect([code, stderr]).toEqual([1, expect.stringContaining('YOUR-CONTEXT')]);
   });
 });

@@ -13,9 +13,6 @@ controllers:
     - description: See what it points to
       command: kubectl --context prod describe apiservice v1beta1.metrics.k8s.io
       risk: none
-    - description: If it was uninstalled, remove it
-      command: kubectl --context prod delete apiservice v1beta1.metrics.k8s.io
-      risk: destructive
 load:
   id: apiservice-down/v1beta1.metrics.k8s.io
   code: apiservice-down
@@ -31,9 +28,6 @@ load:
     - description: See whether its Service has ready pods
       command: kubectl --context prod -n kube-system describe service metrics-server
       risk: none
-    - description: If it was uninstalled, remove it
-      command: kubectl --context prod delete apiservice v1beta1.metrics.k8s.io
-      risk: destructive
 files:
   id: apiservice-down/v1beta1.metrics.k8s.io
   code: apiservice-down
@@ -52,9 +46,6 @@ files:
     - description: See what it points to
       command: kubectl describe apiservice v1beta1.metrics.k8s.io
       risk: none
-    - description: If it was uninstalled, remove it
-      command: kubectl delete apiservice v1beta1.metrics.k8s.io
-      risk: destructive
 prometheus:
   id: apiservice-down/v1beta1.metrics.k8s.io
   code: apiservice-down
@@ -73,9 +64,6 @@ prometheus:
     - description: See what it points to
       command: kubectl describe apiservice v1beta1.metrics.k8s.io
       risk: none
-    - description: If it was uninstalled, remove it
-      command: kubectl delete apiservice v1beta1.metrics.k8s.io
-      risk: destructive
 explain:
   id: apiservice-down/v1beta1.metrics.k8s.io
   code: apiservice-down
@@ -98,6 +86,3 @@ explain:
     - description: See what it points to
       command: kubectl describe apiservice v1beta1.metrics.k8s.io
       risk: none
-    - description: If it was uninstalled, remove it
-      command: kubectl delete apiservice v1beta1.metrics.k8s.io
-      risk: destructive
