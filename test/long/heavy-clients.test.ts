@@ -69,7 +69,7 @@ describeWith(['kubernetes', 'current-etcd'], 'heavy clients among ordinary traff
     await times(3, () => clients.starter.api.request('GET', DASHBOARDS));
     const report = await measuring;
     expect(alarmsOf(report)).toEqual([]);
-    expect(report.checks.load.notes.join()).toContain('costly-lister/configmaps, which hurt nobody and did not last');
+    expect(report.checks.load.notes.join()).toMatch(/first showed costly-lister\/configmaps.*did not last/);
   });
 
   const review = { apiVersion: 'authentication.k8s.io/v1', kind: 'TokenReview' };
