@@ -11,7 +11,7 @@ import { type LoadData, loadDataSchema } from './data.ts';
 import { busyResources } from './facts/busy.ts';
 import { readTroubledWebhooks } from './facts/webhooks.ts';
 import { watchBusyResources } from './live/busy-resources.ts';
-import { nameWorkloads, sampleMore } from './live/follow-up.ts';
+import { hasUnnamedRefusals, nameWorkloads, sampleMore } from './live/follow-up.ts';
 import { nameWriters } from './live/name-writers.ts';
 import { readOwnLimits } from './live/own-limits.ts';
 import { DumpSampler } from './live/queue-dump.ts';
@@ -26,6 +26,8 @@ const READS_WITHOUT_METRICS_MS = 1000;
 const LONG_WINDOW_SECONDS = 30;
 /** With the default window, enough for a client that rests for half a minute. */
 const MOST_WINDOWS = 4;
+/** A refusal takes so little time that its sender is in about one sample of a hundred. */
+const MOST_BURSTS_FOR_REFUSALS = 4;
 /** APIServices are listed this long before the window ends, and a watch can go back to that list's version. */
 const REPLAY_MS = 2500;
 
@@ -58,11 +60,18 @@ async function look(context: Context, number: number, earlier?: Earlier): Promis
   const mayLookAgain = !isInSeries && window < LONG_WINDOW_SECONDS && number < MOST_WINDOWS;
   const wantsAnother = (verdict: VerdictSoFar): boolean => mayLookAgain && isUnsettled(verdict, earlier);
 
-  context.afterVerdict(async (verdict) => {
-    if (!wantsAnother(verdict)) await sampleMore(context, verdict, measured(), sampler);
+  let bursts = 0;
+
+  async function sample(verdict: VerdictSoFar): Promise<LoadObservation> {
+    const isLastWindow = !wantsAnother(verdict);
+    if (isLastWindow) await sampleMore(context, verdict, measured(), sampler);
+    bursts += 1;
+    const samplesAgain = isLastWindow && hasUnnamedRefusals(verdict) && bursts < MOST_BURSTS_FOR_REFUSALS;
+    context.afterVerdict(samplesAgain ? sample : lookAgainOrName);
     return withSamples();
-  });
-  context.afterVerdict(async (verdict) => {
+  }
+
+  async function lookAgainOrName(verdict: VerdictSoFar): Promise<LoadObservation> {
     if (wantsAnother(verdict))
       return look(context, number + 1, { observation: withSamples(), alarms: alarmsIn(verdict) });
     const [busy, names] = await Promise.all([
@@ -70,7 +79,9 @@ async function look(context: Context, number: number, earlier?: Earlier): Promis
       nameWorkloads(context, verdict, withSamples()),
     ]);
     return { ...withSamples(), ...names, busy };
-  });
+  }
+
+  context.afterVerdict(sample);
   return observation;
 }
 

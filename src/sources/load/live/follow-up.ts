@@ -26,6 +26,13 @@ function trafficAtFault({ findings }: VerdictSoFar): Traffic[] {
   return alarms.map(({ fact }) => fact).filter(isTraffic);
 }
 
+/** A flood of 403s whose sender is not known yet. The sender of 401s is never in the dump. */
+export function hasUnnamedRefusals(verdict: VerdictSoFar): boolean {
+  return trafficAtFault(verdict).some(
+    (fact) => 'step' in fact && fact.step === 'authorization' && fact.clients.length === 0,
+  );
+}
+
 /** Whether the server does enough, beyond what its nodes need, for one client's share of it to matter. */
 function isWorking(measured: Measured): boolean {
   const { seconds, state, thresholds } = measured;
@@ -45,10 +52,9 @@ export async function sampleMore(
   if (!dumpShowsRunning(context.serverVersion)) return;
   const faults = trafficAtFault(verdict);
   const readFaults = faults.filter(isReadFault);
-  const hasUnnamedFlood = faults.some((fact) => {
-    const isNameable = fact.kind === 'client-requests' || ('step' in fact && fact.step === 'authorization');
-    return isNameable && fact.clients.length === 0;
-  });
+  const hasUnnamedFlood =
+    hasUnnamedRefusals(verdict) ||
+    faults.some(({ kind, clients }) => kind === 'client-requests' && clients.length === 0);
   const wanted = isWorking(measured) ? ENOUGH_FOR_SHARES : 0;
   const isEnough = (seen: SampledRequests[]): boolean =>
     !hasUnnamedFlood &&
