@@ -23,12 +23,7 @@ describeWith(['current-etcd'], "explain, on the control plane's own logs", () =>
     });
     const { json } = await lab().apipressure(['explain', ...files, '-o', 'json']);
     expect(json.checks.explain.data.requests.requests).toBeGreaterThan(100);
-    // On a busy machine etcd and the webhooks really are slow, and the logs say so. To report that is no false alarm.
-    const isTrue = {
-      'etcd-slow': /took too long/.test(etcd.daemon.log()),
-      'webhook-slow': /Call \w+ webhook".* \d{4,}ms/.test(apiServer.daemon.log()),
-    };
-    return json.findings.filter(({ code, severity }) => severity !== 'info' && !isTrue[code]);
+    return json.findings.filter(({ severity }) => severity !== 'info');
   }
 
   it('is quiet for a start, ordinary work and a planned restart, and then names a poller', async () => {
