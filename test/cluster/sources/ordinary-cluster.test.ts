@@ -106,8 +106,12 @@ describeWith(['kubernetes'], 'a cluster with add-ons and traffic', () => {
     expect(JSON.stringify(finding.fixes)).not.toContain('cheap');
   });
 
+  // Staged once, so that a retry can use it.
+  let shop: Promise<unknown> | undefined;
+
   it('names the writers of a fight, a hot ConfigMap and a flood of Events, all at once', async () => {
-    await stageShop(lab());
+    shop ??= stageShop(lab());
+    await shop;
     const user = await withPrintedRole('on-call');
     const traffic = [startFight(lab()), startHotConfigMap(lab()), startEventFlood(lab())];
     const { json, stdout } = await during(traffic, () => report(['load', '--window=5s'], user));
@@ -126,6 +130,9 @@ describeWith(['kubernetes'], 'a cluster with add-ons and traffic', () => {
     expect(hot.evidence.join()).toMatch(/adds about [\d.]+ GB to etcd in an hour/);
     expect(findingIn(json, 'event-flood/events').summary).toMatch(/^mesh-controller .*SyncFailed/);
     expect(stdout).not.toContain(PRIVATE_TEXT);
-    expect(json.cost.bytes).toBeLessThan(2e6);
+    // Writes that hurt no one are measured again, and each window has its own watch of metadata.
+    const windows = Number(/the last of (\d) windows/.exec(json.checks.load.notes.join())?.[1] ?? 1);
+    expect(windows).toBeLessThanOrEqual(2);
+    expect(json.cost.bytes).toBeLessThan(windows * 2e6);
   });
 });
