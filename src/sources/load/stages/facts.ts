@@ -71,8 +71,11 @@ function policyFact(
   };
 }
 
-function encryptionFact({ readinessAfter }: LoadObservation, { activity, state, thresholds }: Measured): Encryption {
-  const isUnhealthy = readinessAfter.failing.some((check) => check.startsWith('kms-provider'));
+function encryptionFact(observation: LoadObservation, { activity, state, thresholds }: Measured): Encryption {
+  // /readyz waits for a dead plugin, so its second reading may get no answer in time.
+  const { readinessBefore, readinessAfter } = observation;
+  const readiness = readinessAfter.ready === null ? readinessBefore : readinessAfter;
+  const isUnhealthy = readiness.failing.some((check) => check.startsWith('kms-provider'));
   const slowCallsOf = (name: string): number =>
     countAbove(histogramOf(activity.kmsLatency, name), thresholds['kms-down'].slowSeconds);
   const providers = Object.keys({ ...state.kmsProviders, ...activity.kmsCalls });

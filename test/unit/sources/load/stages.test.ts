@@ -199,6 +199,12 @@ describe('the verdict on a stage', () => {
       notReady,
       ['critical kms-down vault'],
     ],
+    [
+      'a dead KMS plugin that holds up the second /readyz',
+      kmsCalls('Status', 'Unavailable', [[1, 0.001]]),
+      { readinessBefore: notReady.readinessAfter, readinessAfter: { ready: null, failing: [], problem: null } },
+      ['critical kms-down vault'],
+    ],
     ['a slow plugin', kmsCalls('Encrypt', 'OK', [[20, 0.3]]), {}, ['warning kms-down vault']],
     ['slow health checks', kmsCalls('Status', 'OK', [[20, 0.3]]), {}, []],
     ['one failed health check', kmsCalls('Status', 'Unavailable', [[1, 0.001]]), {}, []],
